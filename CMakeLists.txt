@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.16)
+project(nsift VERSION 0.1.0 DESCRIPTION "Data out of Nsight Compute and Nsight Systems reports"
+        LANGUAGES C)
+
+option(NSIFT_WERROR "Treat warnings as errors" OFF)
+option(NSIFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(NSIFT_TESTS "Build the unit tests, which need cmocka" OFF)
+option(NSIFT_TO_CHARS "Print doubles with C++'s std::to_chars where the compiler has it" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+
+# Fused multiply-adds would make aarch64 round differently from x86-64.
+add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections
+                    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla
+                    -Wno-missing-field-initializers)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 NSIFT_VERSION="${PROJECT_VERSION}")
+add_link_options(-Wl,--gc-sections)
+if(NSIFT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(NSIFT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer -g)
+  add_compile_definitions(NSIFT_EXACT_ARENAS)
+  add_link_options(${sanitizers})
+endif()
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM core_sources ${cli_sources})
+
+add_library(nsift_core STATIC ${core_sources})
+target_include_directories(nsift_core PUBLIC src)
+target_link_libraries(nsift_core PUBLIC ${nsift_dependencies})
+if(NSIFT_HAVE_TO_CHARS)
+  target_sources(nsift_core PRIVATE src/base/shortest.cpp)
+  target_compile_definitions(nsift_core PRIVATE NSIFT_HAVE_TO_CHARS)
+  # Only the one function is linked in, which saves loading libstdc++ at every start.
+  target_link_options(nsift_core PUBLIC -static-libstdc++ -static-libgcc)
+endif()
+
+add_executable(nsift ${cli_sources})
+target_link_libraries(nsift PRIVATE nsift_core)
+
+include(GNUInstallDirs)
+install(TARGETS nsift)
+
+if(NSIFT_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,20 @@
+# Sets nsift_dependencies, and NSIFT_HAVE_TO_CHARS if a C++ compiler can print doubles.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libzstd sqlite3)
+set(nsift_dependencies PkgConfig::libraries Threads::Threads m)
+
+if(NSIFT_TO_CHARS)
+  include(CheckLanguage)
+  check_language(CXX)
+endif()
+if(NSIFT_TO_CHARS AND CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_REQUIRED_LINK_OPTIONS -static-libstdc++)
+  check_cxx_source_compiles("
+    #include <charconv>
+    int main(int n, char **) { char b[32]; return *std::to_chars(b, b + 32, n * 0.5).ptr; }"
+    NSIFT_HAVE_TO_CHARS)
+  unset(CMAKE_REQUIRED_LINK_OPTIONS)
+endif()

@@ -1,0 +1,34 @@
+#include "analysis/info.h"
+
+#include <time.h>
+
+StoredTable *info_new(Job *job) {
+    static const Column columns[] = {
+        {"topic", TYPE_TEXT, .heading = true},
+        {"name", TYPE_TEXT, SHOW_KERNEL, .label = ""},
+        {"value", TYPE_TEXT, SHOW_WRAPPED, .label = ""},
+    };
+    return stored_new(job, columns, COUNT_OF(columns));
+}
+
+void info_add(StoredTable *info, const char *topic, Str name, Str value) {
+    if (!value.length) return;
+    Cell *row = stored_add_row(info);
+    row[0] = cell_cstr(topic);
+    row[1] = stored_keep(info, cell_text(name));
+    row[2] = stored_keep(info, cell_text(value));
+}
+
+void info_add_count(StoredTable *info, const char *topic, Str name, uint64_t count) {
+    char digits[NUMBER_ROOM];
+    info_add(info, topic, name, (Str){digits, (size_t)(number_write_uint(digits, count) - digits)});
+}
+
+void info_add_time(StoredTable *info, const char *topic, Str name, int64_t unix_seconds) {
+    time_t seconds = (time_t)unix_seconds;
+    struct tm parts;
+    char text[64];
+    if (unix_seconds > 0 && gmtime_r(&seconds, &parts))
+        info_add(info, topic, name,
+                 (Str){text, strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &parts)});
+}

@@ -1,0 +1,17 @@
+/* The table of `nsift info`: facts about a report, each with a topic, a name and a value. */
+#ifndef NSIFT_ANALYSIS_INFO_H
+#define NSIFT_ANALYSIS_INFO_H
+
+#include "analysis/query.h"
+#include "ncu/profile.h"
+#include "table/stored.h"
+
+StoredTable *info_new(Job *job);
+/* A fact with no value is left out. */
+void info_add(StoredTable *info, const char *topic, Str name, Str value);
+void info_add_count(StoredTable *info, const char *topic, Str name, uint64_t count);
+void info_add_time(StoredTable *info, const char *topic, Str name, int64_t unix_seconds);
+
+Table *profile_info(const Profile *profile, const Query *query);
+
+#endif

@@ -1,0 +1,109 @@
+#include "analysis/launch_metric_set.h"
+
+#include "base/match.h"
+#include "base/parallel.h"
+#include "ncu/units.h"
+
+enum { VOLTA = 70 };
+
+typedef struct {
+    Arena *arena;
+    MetricSet all; /* by name */
+    bool *taken;
+    MetricSet picked;
+} Picking;
+
+static int by_name(const void *a, const void *b) {
+    return str_compare(((const PickedMetric *)a)->name, ((const PickedMetric *)b)->name);
+}
+
+static bool pick(void *state, const char *pattern) {
+    Picking *picking = state;
+    bool found = false;
+    for (size_t i = 0; i < picking->all.count; i++) {
+        if (!match_name(pattern, picking->all.items[i].name.data)) continue;
+        if (!picking->taken[i]) vec_push(picking->arena, &picking->picked, picking->all.items[i]);
+        found = picking->taken[i] = true;
+    }
+    return found;
+}
+
+/* Chips before Volta name their metrics in another way, for which ncu knows no units either. */
+static bool has_older_names(const Session *session) {
+    for (size_t i = 0; i < session->devices.count; i++) {
+        unsigned capability = device_capability(&session->devices.items[i]);
+        if (!capability || capability >= VOLTA) return false;
+    }
+    return session->devices.count > 0;
+}
+
+MetricSet metric_set_pick(const Profile *profile, MetricPicker *picker) {
+    Picking picking = {.arena = &profile->job->arena};
+    const StrList *names = &profile->metric_names.strings;
+    for (size_t i = 0; i < names->count; i++)
+        if (metric_is_measurement(names->items[i]))
+            vec_push(picking.arena, &picking.all, (PickedMetric){i, names->items[i], .unit = ""});
+    vec_sort(&picking.all, by_name);
+    picking.taken = arena_new(picking.arena, bool, picking.all.count);
+    picker_run(picker, (MetricSource){pick, &picking});
+    for (size_t i = 0; i < picking.all.count; i++) picker_offer(picker, picking.all.items[i].name);
+    bool older = has_older_names(&profile->session);
+    for (size_t i = 0; !older && i < picking.picked.count; i++)
+        picking.picked.items[i].unit = metric_unit(picking.arena, picking.picked.items[i].name);
+    return picking.picked;
+}
+
+/* What has been seen of a metric: a bit for each CellKind, and one for instances. */
+enum { SEEN_INSTANCES = 1 << (CELL_TEXT + 1) };
+
+typedef struct {
+    Arena *scratch;
+    uint8_t *seen;
+} Surveyor;
+
+typedef struct {
+    const MetricSet *set;
+    const Profile *profile;
+    const Query *query;
+    Surveyor *surveyors;
+} Survey;
+
+static bool survey_part(void *shared, size_t worker, size_t part) {
+    const Survey *survey = shared;
+    Surveyor own = survey->surveyors[worker];
+    bool wants_instances = survey->query->list;
+    LaunchScan scan = launch_scan_all(survey->profile, &survey->query->selection, own.scratch);
+    scan.span = profile_part(survey->profile, part);
+    for (const Launch *launch; (launch = launch_scan_next(&scan));) {
+        for (size_t i = 0; i < survey->set->count; i++) {
+            const Metric *metric = &launch->metrics[survey->set->items[i].index];
+            if (!metric->encoded.length) continue;
+            own.seen[i] |= (uint8_t)(1U << metric->value.kind);
+            if (wants_instances && metric_has_instances(metric)) own.seen[i] |= SEEN_INSTANCES;
+        }
+    }
+    return true;
+}
+
+void metric_set_survey(MetricSet *set, const Profile *profile, const Query *query) {
+    Job *job = profile->job;
+    Survey survey = {set, profile, query, arena_new(&job->arena, Surveyor, job->threads)};
+    for (size_t i = 0; i < job->threads; i++)
+        survey.surveyors[i] =
+            (Surveyor){job_scratch(job), arena_new(&job->arena, uint8_t, set->count)};
+    parallel_run(job->threads, profile->parts.count, survey_part, NULL, &survey);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        unsigned seen = 0;
+        for (size_t j = 0; j < job->threads; j++) seen |= survey.surveyors[j].seen[i];
+        PickedMetric metric = set->items[i];
+        bool whole =
+            (seen & (1U << CELL_INT | 1U << CELL_UINT | 1U << CELL_FLOAT)) == 1U << CELL_INT;
+        metric.type = seen & 1U << CELL_TEXT ? TYPE_TEXT : whole ? TYPE_INT : TYPE_NUMBER;
+        metric.has_instances = seen & SEEN_INSTANCES;
+        if (seen || query->metrics.count) set->items[kept++] = metric;
+    }
+    set->count = kept;
+    for (size_t i = 0; i < job->threads; i++) arena_free(survey.surveyors[i].scratch);
+}

@@ -1,0 +1,14 @@
+/* The tables of `nsift metrics` for an Nsight Compute report. */
+#ifndef NSIFT_ANALYSIS_LAUNCH_METRICS_H
+#define NSIFT_ANALYSIS_LAUNCH_METRICS_H
+
+#include "analysis/launch_metric_set.h"
+
+Table *launch_metrics_wide(const Profile *profile, const Query *query, MetricSet set);
+Table *launch_metrics_long(const Profile *profile, const Query *query, MetricSet set);
+Table *launch_metrics_instances(const Profile *profile, const Query *query, MetricSet set);
+Table *launch_metrics_list(const Profile *profile, const Query *query, MetricSet set);
+Table *launch_metrics_per_kernel(const Profile *profile, const Query *query, MetricSet set);
+Table *launch_rules(const Profile *profile, const Query *query);
+
+#endif

@@ -1,0 +1,44 @@
+#include "analysis/metric_picker.h"
+
+#include "base/match.h"
+
+static void record(MetricPicker *picker, Str pattern, bool found) {
+    intern_add(found ? &picker->found : &picker->missed, &picker->job->arena, pattern);
+}
+
+void picker_run(MetricPicker *picker, MetricSource source) {
+    if (!picker->patterns->count) source.pick(source.state, "*");
+    for (size_t i = 0; i < picker->patterns->count; i++) {
+        Str whole = picker->patterns->items[i];
+        bool found = source.pick(source.state, whole.data);
+        if (found || !str_contains(whole, ",")) {
+            record(picker, whole, found);
+            continue;
+        }
+        for (Str piece; str_split(&whole, ',', &piece);) {
+            piece = arena_copy(&picker->job->arena, str_trim(piece));
+            record(picker, piece, source.pick(source.state, piece.data));
+        }
+    }
+}
+
+void picker_offer(MetricPicker *picker, Str name) {
+    if (picker->missed.strings.count) intern_add(&picker->offered, &picker->job->arena, name);
+}
+
+bool picker_check(MetricPicker *picker, const char *where) {
+    const StrList *offered = &picker->offered.strings;
+    for (size_t i = 0; i < picker->missed.strings.count; i++) {
+        Str pattern = picker->missed.strings.items[i];
+        if (intern_find(&picker->found, pattern) != NOT_FOUND) continue;
+        if (!offered->count)
+            return job_fail(picker->job,
+                            "%s: no metric matches '%s', as there are no metrics at all", where,
+                            pattern.data);
+        return job_fail(
+            picker->job, "%s: no metric matches '%s'. The closest are: %s. --list shows them all",
+            where, pattern.data,
+            match_closest(&picker->job->arena, pattern.data, offered->items, offered->count));
+    }
+    return true;
+}

@@ -1,0 +1,27 @@
+/* What the user asked for. api/options.c fills it in, and the analyses read it. */
+#ifndef NSIFT_ANALYSIS_QUERY_H
+#define NSIFT_ANALYSIS_QUERY_H
+
+#include "analysis/selection.h"
+#include "table/shape.h"
+
+/* A ceiling given by the user, for the precision or level that `target` names. */
+typedef struct {
+    const char *target;
+    double value;
+} Peak;
+typedef VEC(Peak) Peaks;
+
+typedef struct {
+    Selection selection;
+    Shape shape;
+
+    StrList metrics; /* each ended by a NUL */
+    bool long_form, list, instances, rules, per_kernel;
+    const char *aggregate;
+
+    bool all, combine, explain;
+    Peaks peak_flops, peak_bandwidth;
+} Query;
+
+#endif

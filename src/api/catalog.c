@@ -1,0 +1,69 @@
+#include "api/catalog.h"
+
+#include "analysis/info.h"
+#include "analysis/launch_metrics.h"
+#include "analysis/roofline/roofline.h"
+#include "table/concat.h"
+
+bool reports_open(const Request *request, Reports *reports) {
+    *reports = (Reports){arena_new(&request->job->arena, Report, request->paths.count),
+                         request->paths.count};
+    if (!reports->count) return job_misuse(request->job, "name a report, or - for standard input");
+    for (size_t i = 0; i < reports->count; i++)
+        if (!report_open(request, request->paths.items[i].data, &reports->items[i])) return false;
+    return true;
+}
+
+static Table *profile_metrics(const Profile *profile, const Query *query, MetricPicker *picker) {
+    if (query->rules) return launch_rules(profile, query);
+    MetricSet set = metric_set_pick(profile, picker);
+    if (query->list) return launch_metrics_list(profile, query, set);
+    if (query->instances) return launch_metrics_instances(profile, query, set);
+    if (query->per_kernel) return launch_metrics_per_kernel(profile, query, set);
+    return query->long_form ? launch_metrics_long(profile, query, set)
+                            : launch_metrics_wide(profile, query, set);
+}
+
+static Table *report_table(CommandId command, const Report *report, const Query *query,
+                           MetricPicker *picker) {
+    const Profile *profile = report->profile;
+    switch (command) {
+    case COMMAND_INFO: return profile_info(profile, query);
+    case COMMAND_ROOFLINE: return roofline_table(&profile, 1, query);
+    default: return profile_metrics(profile, query, picker);
+    }
+}
+
+static Table *combined_roofline(Job *job, const Reports *reports, const Query *query) {
+    const Profile **profiles = arena_new(&job->arena, const Profile *, reports->count);
+    for (size_t i = 0; i < reports->count; i++) profiles[i] = reports->items[i].profile;
+    return roofline_table(profiles, reports->count, query);
+}
+
+static bool check_query(Job *job, const Query *query, size_t reports) {
+    if (query->aggregate && (!query->per_kernel || query->long_form))
+        return job_misuse(
+            job, "--aggregate goes with --per-kernel, and not with --long, which gives them all");
+    if (query->rules && query->metrics.count)
+        return job_misuse(job, "--rules lists findings, not metrics; leave out -m");
+    if (query->combine && reports < 2)
+        return job_misuse(job, "--combine needs two or more reports");
+    if (query->selection.from > query->selection.to)
+        return job_misuse(job, "--from is later than --to");
+    return true;
+}
+
+Table *catalog_table(Job *job, CommandId command, const Reports *reports, const Query *query) {
+    if (!check_query(job, query, reports->count)) return NULL;
+    if (query->combine) return combined_roofline(job, reports, query);
+    MetricPicker picker = {job, &query->metrics};
+    NamedTable *tables = arena_new(&job->arena, NamedTable, reports->count);
+    for (size_t i = 0; i < reports->count; i++) {
+        tables[i] = (NamedTable){reports->items[i].path,
+                                 report_table(command, &reports->items[i], query, &picker)};
+        if (!tables[i].table) return NULL;
+    }
+    if (!picker_check(&picker, reports->count == 1 ? reports->items[0].name : "in these reports"))
+        return NULL;
+    return reports->count == 1 ? tables[0].table : table_concat(job, tables, reports->count);
+}

@@ -1,0 +1,50 @@
+#include "api/report.h"
+
+#include "base/unpack.h"
+
+enum { SNIFFED_BYTES = 4096 };
+
+static Str read_start(Job *job, const Input *input) {
+    size_t size = (size_t)MIN(input->size, SNIFFED_BYTES);
+    char *bytes = arena_bytes(&job->arena, size);
+    return input_read(input, 0, bytes, size) ? (Str){bytes, size} : STR("");
+}
+
+static const Input *unpack(Job *job, const Input *packed) {
+    Unpacker *unpacker = unpack_open(job, packed);
+    if (!unpacker || !unpack_more(job, unpacker)) return NULL;
+    const char *fault = unpacker->damage
+                            ? arena_printf(&job->arena, "damaged (%s)", unpacker->damage)
+                        : unpacker->inside_frame ? "cut short"
+                                                 : NULL;
+    if (fault && !unpacker->unpacked->size) {
+        job_fail(job,
+                 "%s: the compressed data is %s, and nothing can be read from it. Copy it or "
+                 "profile again",
+                 packed->name, fault);
+        return NULL;
+    }
+    if (fault) job_incomplete(job, "%s: the compressed data is %s", packed->name, fault);
+    return unpacker->unpacked;
+}
+
+bool report_open(const Request *request, const char *path, Report *report) {
+    Job *job = request->job;
+    const Input *input = input_open(job, path);
+    if (input && unpack_recognises(read_start(job, input))) input = unpack(job, input);
+    if (!input) return false;
+    *report = (Report){path, input->name};
+    Str start = read_start(job, input);
+    if (!start.length)
+        return job_fail(job, "%s: the file is empty. Check that the profiler or the copy finished",
+                        input->name);
+    if (blocks_recognise(start)) {
+        report->profile =
+            request_suits(request, FOR_PROFILES, input->name) ? profile_open(job, input) : NULL;
+        return report->profile != NULL;
+    }
+    return job_fail(job,
+                    "%s: this is not a report that nsift reads. Give it a report from ncu -o "
+                    "(.ncu-rep, .ncu-repz) or a SQLite export from nsys",
+                    input->name);
+}

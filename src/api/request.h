@@ -1,0 +1,54 @@
+/* A command with its options, whether they came from a command line or from a program. */
+#ifndef NSIFT_API_REQUEST_H
+#define NSIFT_API_REQUEST_H
+
+#include "analysis/query.h"
+
+typedef enum { COMMAND_INFO, COMMAND_ROOFLINE, COMMAND_METRICS, COMMANDS } CommandId;
+
+typedef enum { FOR_ANY, FOR_PROFILES, FOR_TRACES } ReportKind;
+
+typedef struct Request Request;
+typedef struct Option Option;
+
+struct Option {
+    const char *name;
+    char letter;       /* or 0 */
+    const char *value; /* what --help calls its value; NULL for a flag */
+    unsigned commands; /* a bit for each CommandId that takes it */
+    bool (*set)(Request *request, const Option *option, void *target, const char *value);
+    size_t offset; /* of its target in a Request */
+    const char *help;
+    ReportKind reports;
+    bool view; /* it picks the command's table, so it excludes the other such options */
+};
+
+struct Request {
+    Job *job;
+    CommandId command;
+    StrList paths;
+    Query query;
+    const char *output, *format, *plot;
+    bool verbatim, ncu_options, help;
+    VEC(Option) given;
+};
+
+extern const Option options[];
+extern const size_t option_count;
+
+void request_start(Request *request, Job *job, CommandId command);
+
+static inline bool option_serves(const Option *option, CommandId command) {
+    return option->commands >> command & 1;
+}
+
+/* By its exact name or letter: an abbreviation would stop working when an option is added. */
+const Option *request_find_option(Request *request, Str name);
+
+/* `value` is NULL for a flag, and is copied. */
+bool request_set(Request *request, const Option *option, const char *value);
+
+/* Fails if an option that was given is for the other kind of report. */
+bool request_suits(const Request *request, ReportKind kind, const char *report_name);
+
+#endif

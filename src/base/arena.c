@@ -1,0 +1,116 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* With NSIFT_EXACT_ARENAS every allocation is a block of its own, so that ASan sees overruns. */
+#ifdef NSIFT_EXACT_ARENAS
+enum { EXACT = 1 };
+#else
+enum { EXACT = 0 };
+#endif
+enum { ALIGNMENT = 8, FIRST_BLOCK = 16 << 10, LARGEST_STEP = 4 << 20 };
+
+struct ArenaBlock {
+    ArenaBlock *older;
+    size_t size;
+    char bytes[];
+};
+
+struct ArenaCleanup {
+    ArenaCleanup *older;
+    void (*run)(void *);
+    void *resource;
+};
+
+static void add_block(Arena *arena, size_t size) {
+    ArenaBlock *block = mem_resize(NULL, sizeof *block + size, 1);
+    block->older = arena->blocks;
+    block->size = size;
+    arena->blocks = block;
+    arena->next = block->bytes;
+    arena->end = block->bytes + size;
+}
+
+void *arena_bytes(Arena *arena, size_t size) {
+    size = mem_product(size, 1);
+    if (EXACT) {
+        add_block(arena, size);
+        return arena->next;
+    }
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!arena->blocks || size > (size_t)(arena->end - arena->next)) {
+        size_t step = arena->blocks ? MIN(arena->blocks->size * 2, LARGEST_STEP) : FIRST_BLOCK;
+        add_block(arena, MAX(size, step));
+    }
+    char *bytes = arena->next;
+    arena->next += size;
+    return bytes;
+}
+
+void *arena_zeroed(Arena *arena, size_t count, size_t size) {
+    size_t bytes = mem_product(count, size);
+    return memset(arena_bytes(arena, bytes), 0, bytes);
+}
+
+Str arena_copy(Arena *arena, Str text) {
+    char *copy = arena_bytes(arena, text.length + 1);
+    if (text.length) memcpy(copy, text.data, text.length);
+    copy[text.length] = '\0';
+    return (Str){copy, text.length};
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    size_t size = length < 0 ? 1 : (size_t)length + 1;
+    char *text = arena_zeroed(arena, size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t size) {
+    size_t used = *capacity * size;
+    *capacity = *capacity ? *capacity * 2 : 8;
+    void *grown = arena_bytes(arena, mem_product(*capacity, size));
+    return used ? memcpy(grown, items, used) : grown;
+}
+
+void arena_defer(Arena *arena, void (*cleanup)(void *), void *resource) {
+    ArenaCleanup *entry = arena_new(arena, ArenaCleanup, 1);
+    *entry = (ArenaCleanup){arena->cleanups, cleanup, resource};
+    arena->cleanups = entry;
+}
+
+void arena_free(Arena *arena) {
+    for (ArenaCleanup *entry = arena->cleanups; entry; entry = entry->older)
+        entry->run(entry->resource);
+    while (arena->blocks) {
+        ArenaBlock *older = arena->blocks->older;
+        free(arena->blocks);
+        arena->blocks = older;
+    }
+    *arena = (Arena){0};
+}
+
+void arena_reset(Arena *arena) {
+    if (!EXACT && arena->blocks && !arena->blocks->older && !arena->cleanups) {
+        arena->next = arena->blocks->bytes;
+        return;
+    }
+    /* One block as large as all of them, so that the same work fits next time. */
+    size_t total = 0;
+    for (const ArenaBlock *block = arena->blocks; block; block = block->older) total += block->size;
+    arena_free(arena);
+    if (total && !EXACT) add_block(arena, total);
+}
+
+void sort_items(void *items, size_t count, size_t size,
+                int (*compare)(const void *, const void *)) {
+    if (count > 1) qsort(items, count, size, compare);
+}

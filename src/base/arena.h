@@ -1,0 +1,60 @@
+/* Memory, and other resources, that are released together. A zeroed Arena is ready for use. */
+#ifndef NSIFT_BASE_ARENA_H
+#define NSIFT_BASE_ARENA_H
+
+#include "base/mem.h"
+#include "base/str.h"
+
+typedef struct ArenaBlock ArenaBlock;
+typedef struct ArenaCleanup ArenaCleanup;
+
+typedef struct {
+    ArenaBlock *blocks;     /* newest first */
+    char *next, *end;       /* the free part of the newest block */
+    ArenaCleanup *cleanups; /* newest first */
+} Arena;
+
+/* Uninitialised bytes, aligned for any of our types. */
+__attribute__((returns_nonnull)) void *arena_bytes(Arena *arena, size_t size);
+__attribute__((returns_nonnull)) void *arena_zeroed(Arena *arena, size_t count, size_t size);
+#define arena_new(arena, Type, count) ((Type *)arena_zeroed(arena, count, sizeof(Type)))
+
+/* Copies end in a NUL that their length does not count. */
+Str arena_copy(Arena *arena, Str text);
+PRINTF_LIKE(2) char *arena_printf(Arena *arena, const char *format, ...);
+
+/* Runs `cleanup(resource)` when the arena is reset or freed, newest first. */
+void arena_defer(Arena *arena, void (*cleanup)(void *), void *resource);
+
+/* Releases the contents, and keeps the memory for the next use. */
+void arena_reset(Arena *arena);
+void arena_free(Arena *arena);
+
+/* A growing array in an arena. Pushing may move the items. */
+#define VEC(Type)                                                                                  \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+__attribute__((returns_nonnull)) void *arena_grow(Arena *arena, void *items, size_t *capacity,
+                                                  size_t size);
+
+/* Appends an item, given as a value or a compound literal. `vec` is evaluated more than once. */
+#define vec_push(arena, vec, ...)                                                                  \
+    do {                                                                                           \
+        if ((vec)->count == (vec)->capacity)                                                       \
+            (vec)->items =                                                                         \
+                arena_grow(arena, (vec)->items, &(vec)->capacity, sizeof *(vec)->items);           \
+        (vec)->items[(vec)->count] = (__VA_ARGS__);                                                \
+        (vec)->count++;                                                                            \
+    } while (0)
+
+typedef VEC(Str) StrList;
+
+/* qsort, for arrays that may be empty and NULL. */
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+#define vec_sort(vec, compare) sort_items((vec)->items, (vec)->count, sizeof *(vec)->items, compare)
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif

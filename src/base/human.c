@@ -1,0 +1,115 @@
+#include "base/human.h"
+
+#include <math.h>
+
+#include "base/number.h"
+#include "base/utf8.h"
+
+enum { DEFAULT_DIGITS = 4, LONGEST_CAST = 32 };
+
+void human_count(Buf *out, uint64_t value) {
+    char digits[NUMBER_ROOM];
+    size_t count = (size_t)(number_write_uint(digits, value) - digits);
+    for (size_t i = 0; i < count; i++) {
+        if (i && (count - i) % 3 == 0) buf_char(out, ',');
+        buf_char(out, digits[i]);
+    }
+}
+
+void human_number(Buf *out, double value, int digits) {
+    double size = fabs(value);
+    if (size >= pow(10, digits) - 0.5 && size < 1e18) {
+        if (value < 0) buf_char(out, '-');
+        human_count(out, (uint64_t)round(size));
+    } else {
+        buf_printf(out, "%.*g", digits, value);
+    }
+}
+
+/* Divides by 1,000 until the value, once rounded, is below 1,000. Returns how often. */
+static size_t scale_down(double *value, int digits, size_t most_steps) {
+    size_t steps = 0;
+    for (; steps < most_steps && fabs(*value) >= 1000 - 500 * pow(10, -digits); steps++)
+        *value /= 1000;
+    return steps;
+}
+
+void human_prefixed(Buf *out, double value, int digits, const char *unit) {
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+    size_t steps = scale_down(&value, MAX(digits, 3), COUNT_OF(prefixes) - 1);
+    human_number(out, value, digits);
+    if (steps || *unit) buf_printf(out, " %s%s", prefixes[steps], unit);
+}
+
+void human_quantity(Buf *out, double value, Str unit) {
+    static const char *const times[] = {"ns", "µs", "ms", "s"};
+    static const struct {
+        const char *base, *shown;
+    } prefixed[] = {
+        {"byte", "B"}, {"byte/s", "B/s"}, {"byte/block", "B/block"}, {"hz", "Hz"},
+        {"Hz", "Hz"},  {"FLOP", "FLOP"},  {"FLOP/s", "FLOP/s"},      {"sector/s", "sector/s"},
+    };
+    for (size_t i = 0; i < COUNT_OF(prefixed); i++) {
+        if (!str_is(unit, prefixed[i].base)) continue;
+        human_prefixed(out, value, DEFAULT_DIGITS, prefixed[i].shown);
+        return;
+    }
+    if (str_is(unit, "ns"))
+        unit = str_of(times[scale_down(&value, DEFAULT_DIGITS, COUNT_OF(times) - 1)]);
+    human_number(out, value, DEFAULT_DIGITS);
+    if (unit.length) buf_printf(out, " %.*s", STR_ARG(unit));
+}
+
+const char *human_text(Arena *arena, double value, const char *unit) {
+    Buf text = buf_in(arena);
+    human_quantity(&text, value, str_of(unit));
+    return buf_cstr(&text);
+}
+
+/* `name` without the bracketed group that ends it, if one does. */
+static Str without_last_group(Str name, char open, char close) {
+    if (!name.length || name.data[name.length - 1] != close) return name;
+    size_t depth = 0;
+    for (size_t at = name.length; at-- > 1;) {
+        depth += name.data[at] == close;
+        if (name.data[at] == open && --depth == 0) return str_head(name, at);
+    }
+    return name;
+}
+
+static Str without_namespaces(Str name) {
+    for (size_t at = 0; (at = str_find(name, "::")) + 2 < name.length;)
+        name = str_tail(name, at + 2);
+    return name;
+}
+
+/* "<(unsigned int)16, (bool)1>" reads as well without its casts. */
+static void put_without_casts(Buf *out, Str arguments) {
+    for (size_t at = 0; at < arguments.length; at++) {
+        Str rest = str_tail(arguments, at);
+        size_t end =
+            rest.data[0] == '(' ? str_find(str_head(rest, LONGEST_CAST), ")") + 1 : rest.length;
+        if (end < MIN(rest.length, LONGEST_CAST) && rest.data[end] >= '0' && rest.data[end] <= '9')
+            at += end;
+        buf_char(out, arguments.data[at]);
+    }
+}
+
+void human_kernel(Buf *out, Str name, size_t width) {
+    if (utf8_width(name) > width) {
+        str_strip_prefix(&name, "void ");
+        name = without_last_group(name, '(', ')');
+    }
+    Str bare = without_last_group(name, '<', '>');
+    Str arguments = str_tail(name, bare.length);
+    /* Libraries tell their kernels apart by the first template argument, so keep what fits. */
+    if (utf8_width(name) > width) bare = without_namespaces(bare);
+    Buf joined = {0};
+    buf_str(&joined, bare);
+    if (utf8_width(name) > width)
+        put_without_casts(&joined, arguments);
+    else
+        buf_str(&joined, arguments);
+    utf8_fit(out, buf_view(&joined), width);
+    buf_free(&joined);
+}

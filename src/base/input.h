@@ -1,0 +1,33 @@
+/* An input file that can be read at any offset, from any thread.
+ *
+ * A pipe or a compressed file is first spooled to a temporary file. Reads copy instead of mapping,
+ * which keeps memory flat and turns a file that shrinks into a short read instead of a signal. */
+#ifndef NSIFT_BASE_INPUT_H
+#define NSIFT_BASE_INPUT_H
+
+#include "base/job.h"
+
+typedef struct {
+    const char *name; /* for messages */
+    const char *path; /* of the bytes that `fd` reads; NULL if they were spooled */
+    int fd;
+    uint64_t size;
+    bool compressed;
+} Input;
+
+/* Opens `path`, or standard input for "-". The job closes it. */
+Input *input_open(Job *job, const char *path);
+
+/* Whether all `size` bytes could be read. */
+bool input_read(const Input *input, uint64_t offset, void *bytes, size_t size);
+
+/* An empty temporary file with no name, to be filled through input_append. */
+Input *input_spool(Job *job, const char *name);
+bool input_append(Job *job, Input *spool, const void *bytes, size_t size);
+
+const char *temporary_folder(void);
+
+/* Writes all of `bytes`. On failure errno says why. */
+bool write_fully(int fd, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,49 @@
+#include "base/intern.h"
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+    return hash ^ (hash >> 32);
+}
+
+static uint64_t hash_of(Str text) {
+    uint64_t hash = text.length;
+    uint64_t word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= text.length; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        hash = mix(hash, word);
+    }
+    for (word = 0; at < text.length; at++) word = word << 8 | (uint8_t)text.data[at];
+    return mix(hash, word);
+}
+
+static uint32_t *slot_of(const Intern *set, Str text) {
+    size_t mask = set->slot_count - 1;
+    size_t at = hash_of(text) & mask;
+    while (set->slots[at] && !str_equal(set->strings.items[set->slots[at] - 1], text))
+        at = (at + 1) & mask;
+    return &set->slots[at];
+}
+
+static void grow(Intern *set, Arena *arena) {
+    if (set->strings.count >= UINT32_MAX / 2) mem_exhausted();
+    set->slot_count = set->slot_count ? set->slot_count * 2 : 32;
+    set->slots = arena_new(arena, uint32_t, set->slot_count);
+    for (size_t i = 0; i < set->strings.count; i++)
+        *slot_of(set, set->strings.items[i]) = (uint32_t)i + 1;
+}
+
+size_t intern_add(Intern *set, Arena *arena, Str text) {
+    if (set->strings.count * 2 >= set->slot_count) grow(set, arena);
+    uint32_t *slot = slot_of(set, text);
+    if (!*slot) {
+        vec_push(arena, &set->strings, arena_copy(arena, text));
+        *slot = (uint32_t)set->strings.count;
+    }
+    return *slot - 1;
+}
+
+size_t intern_find(const Intern *set, Str text) {
+    uint32_t slot = set->slot_count ? *slot_of(set, text) : 0;
+    return slot ? slot - 1 : NOT_FOUND;
+}

@@ -1,0 +1,24 @@
+/* A set of strings, numbered from 0 in order of arrival. Lookups may run on several threads. */
+#ifndef NSIFT_BASE_INTERN_H
+#define NSIFT_BASE_INTERN_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+#define NOT_FOUND SIZE_MAX
+
+typedef struct {
+    StrList strings;   /* copies, each ended by a NUL */
+    uint32_t *slots;   /* open addressing: a string's number plus 1, or 0 */
+    size_t slot_count; /* a power of two */
+} Intern;
+
+/* The number of `text`, which is copied into `arena` if it is new. */
+size_t intern_add(Intern *set, Arena *arena, Str text);
+size_t intern_find(const Intern *set, Str text);
+
+/* The bytes of a value with no padding, as a key. */
+#define KEY_OF(value) ((Str){(const char *)&(value), sizeof(value)})
+
+#endif

@@ -1,0 +1,72 @@
+#include "base/job.h"
+
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    MOST_DEFAULT_THREADS = 8, /* output is written in order, so more gain nothing */
+    MOST_NOTES = 200,
+    MESSAGE_BYTES = 8192,
+};
+
+static size_t default_threads(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
+    return (size_t)MIN(MAX(CPU_COUNT(&allowed), 1), MOST_DEFAULT_THREADS);
+}
+
+void job_start(Job *job) {
+    *job = (Job){.threads = default_threads()};
+    pthread_mutex_init(&job->lock, NULL);
+}
+
+void job_end(Job *job) {
+    arena_free(&job->arena);
+    arena_free(&job->messages);
+    pthread_mutex_destroy(&job->lock);
+}
+
+void job_report(Job *job, Status status, const char *format, ...) {
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    pthread_mutex_lock(&job->lock);
+    if (status == STATUS_OK || status == STATUS_INCOMPLETE) {
+        bool room = job->notes.strings.count - job->notes_taken < MOST_NOTES;
+        intern_add(&job->notes, &job->messages,
+                   room ? str_of(message) : STR("further notes are left out"));
+        if (job->status == STATUS_OK) job->status = status;
+    } else if (!job->error) {
+        job->error = arena_copy(&job->messages, str_of(message)).data;
+        job->status = status;
+    }
+    pthread_mutex_unlock(&job->lock);
+}
+
+bool job_failed(Job *job) {
+    pthread_mutex_lock(&job->lock);
+    bool failed = job->error != NULL;
+    pthread_mutex_unlock(&job->lock);
+    return failed;
+}
+
+const char *job_take_note(Job *job) {
+    pthread_mutex_lock(&job->lock);
+    const StrList *notes = &job->notes.strings;
+    const char *note =
+        job->notes_taken < notes->count ? notes->items[job->notes_taken++].data : NULL;
+    pthread_mutex_unlock(&job->lock);
+    return note;
+}
+
+static void free_scratch(void *arena) { arena_free(arena); }
+
+Arena *job_scratch(Job *job) {
+    Arena *scratch = arena_new(&job->arena, Arena, 1);
+    arena_defer(&job->arena, free_scratch, scratch);
+    return scratch;
+}

@@ -1,0 +1,53 @@
+/* One request from start to end: what it owns, what it has to tell the user, and why it failed.
+ *
+ * A function that can fail takes the job and returns false or NULL. Whatever it made belongs to the
+ * job's arena, so there is nothing to undo. Only the thread that started the job may use the arena;
+ * notes and failures may come from any thread. */
+#ifndef NSIFT_BASE_JOB_H
+#define NSIFT_BASE_JOB_H
+
+#include <pthread.h>
+
+#include "base/intern.h"
+
+/* These are also the program's exit statuses. */
+typedef enum {
+    STATUS_OK = 0,
+    STATUS_FAILED = 1,
+    STATUS_USAGE = 2,
+    STATUS_INCOMPLETE = 3, /* the input was damaged or cut short; the rows given are sound */
+} Status;
+
+typedef struct {
+    Arena arena;
+    size_t threads;
+    Status status;
+    const char *error; /* the first failure: the file, the cause and what to do next */
+    Intern notes;      /* each distinct note once */
+    size_t notes_taken;
+    Arena messages; /* holds the error and the notes */
+    pthread_mutex_t lock;
+} Job;
+
+void job_start(Job *job);
+void job_end(Job *job);
+
+/* An arena that the job frees, for loops that reset one. */
+Arena *job_scratch(Job *job);
+
+/* Records a message. STATUS_OK and STATUS_INCOMPLETE make it a note, the others the error. */
+PRINTF_LIKE(3) void job_report(Job *job, Status status, const char *format, ...);
+
+bool job_failed(Job *job);
+/* The oldest note not yet taken, or NULL. */
+const char *job_take_note(Job *job);
+
+static inline bool job_false(void) { return false; }
+
+#define job_note(job, ...) job_report(job, STATUS_OK, __VA_ARGS__)
+#define job_incomplete(job, ...) job_report(job, STATUS_INCOMPLETE, __VA_ARGS__)
+/* Both are false, for `return job_fail(...)`. */
+#define job_fail(job, ...) (job_report(job, STATUS_FAILED, __VA_ARGS__), job_false())
+#define job_misuse(job, ...) (job_report(job, STATUS_USAGE, __VA_ARGS__), job_false())
+
+#endif

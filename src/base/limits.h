@@ -1,0 +1,23 @@
+/* The limits on input, all far above real use. docs/command-line.md lists them for users. */
+#ifndef NSIFT_BASE_LIMITS_H
+#define NSIFT_BASE_LIMITS_H
+
+#define MIB (1024ULL * 1024ULL)
+
+/* One message of a report: a block header or a result. Real ones reach a few MiB. */
+#define LIMIT_MESSAGE_BYTES (1024 * MIB)
+
+/* Distinct metrics in one report. A chip has a few thousand counters. */
+#define LIMIT_METRIC_NAMES 1000000
+
+/* Devices, tool versions and open NVTX ranges that a report or a launch lists. */
+#define LIMIT_LISTED 4096
+
+/* Messages within messages. Real section definitions nest 8 deep. */
+#define LIMIT_NESTING 32
+
+/* A compressed report may unpack to this size, or to this many times its own if that is more. */
+#define LIMIT_UNPACKED_BYTES (2048 * MIB)
+#define LIMIT_UNPACKED_RATIO 10000
+
+#endif

@@ -1,0 +1,101 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/input.h"
+#include "base/number.h"
+
+enum { USUAL_WIDTH = 80, NARROWEST = 40, WIDEST = 10000, NAME_ATTEMPTS = 1000 };
+
+static void discard(void *resource) {
+    Output *output = resource;
+    if (output->fd >= 0) close(output->fd);
+    if (output->temporary) unlink(output->temporary);
+}
+
+static bool write_failed(Job *job, const Output *output) {
+    bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    return job_fail(job, "%s: cannot write: %s. %s", output->name, strerror(errno),
+                    full ? "Free some space, or write somewhere else"
+                         : "Check the folder and its permissions");
+}
+
+/* Names of open descriptors: replacing the file behind one would cut off whoever holds it. */
+static bool names_descriptor(Str path) {
+    return str_starts(path, "/dev/std") || str_starts(path, "/dev/fd/") ||
+           str_starts(path, "/proc/");
+}
+
+static int open_temporary(Job *job, Output *output, const struct stat *existing) {
+    char *resolved = existing ? realpath(output->name, NULL) : NULL;
+    output->target = resolved ? arena_copy(&job->arena, str_of(resolved)).data : output->name;
+    free(resolved);
+    if (existing && access(output->target, W_OK) != 0) return -1;
+    const char *slash = strrchr(output->target, '/');
+    int folder_length = slash ? (int)(slash + 1 - output->target) : 0;
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
+        const char *path = arena_printf(&job->arena, "%.*s.nsift-%ld-%d.part", folder_length,
+                                        output->target, (long)getpid(), attempt);
+        int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (fd < 0 && errno == EEXIST) continue;
+        if (fd >= 0) output->temporary = path;
+        if (fd >= 0 && existing) fchmod(fd, existing->st_mode & 0777);
+        return fd;
+    }
+    return -1;
+}
+
+Output *output_open(Job *job, const char *path) {
+    bool standard = !path || strcmp(path, "-") == 0;
+    Output *output = arena_new(&job->arena, Output, 1);
+    *output = (Output){.name = standard ? "standard output" : path, .fd = -1};
+    arena_defer(&job->arena, discard, output);
+    struct stat status;
+    bool exists = !standard && stat(path, &status) == 0;
+    if (standard)
+        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    else if (exists && (!S_ISREG(status.st_mode) || names_descriptor(str_of(path))))
+        output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    else
+        output->fd = open_temporary(job, output, exists ? &status : NULL);
+    if (output->fd < 0) {
+        write_failed(job, output);
+        return NULL;
+    }
+    output->terminal = isatty(output->fd);
+    return output;
+}
+
+bool output_write(Job *job, Output *output, Str bytes) {
+    if (write_fully(output->fd, bytes.data, bytes.length)) return true;
+    if (errno != EPIPE) return write_failed(job, output);
+    output->reader_left = true;
+    return false;
+}
+
+bool output_commit(Job *job, Output *output) {
+    /* Network file systems report a full disk only on close. */
+    int closed = close(output->fd);
+    output->fd = -1;
+    if (closed != 0 || (output->temporary && rename(output->temporary, output->target) != 0))
+        return write_failed(job, output);
+    output->temporary = NULL;
+    return true;
+}
+
+size_t output_width(const Output *output) {
+    uint64_t width = 0;
+    if (!number_parse_uint(str_of(getenv("COLUMNS")), &width) || !width) {
+        if (!output->terminal) return 0;
+        struct winsize size;
+        width =
+            ioctl(output->fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH;
+    }
+    return (size_t)MIN(MAX(width, NARROWEST), WIDEST);
+}

@@ -1,0 +1,27 @@
+/* Where results go. A file is written under a temporary name and takes its own only on commit, so a
+ * failed run leaves what was there. Standard output, devices and pipes are written directly. */
+#ifndef NSIFT_BASE_OUTPUT_H
+#define NSIFT_BASE_OUTPUT_H
+
+#include "base/job.h"
+
+typedef struct {
+    const char *name;      /* for messages */
+    const char *target;    /* what `temporary` becomes */
+    const char *temporary; /* NULL when writing directly, and after the commit */
+    int fd;
+    bool terminal;
+    bool reader_left; /* the pipe was closed, as by `head`: the end of the work, but no failure */
+} Output;
+
+/* NULL and "-" mean standard output. The job discards an output that was not committed. */
+Output *output_open(Job *job, const char *path);
+
+/* False on failure, and also when the reader has left. */
+bool output_write(Job *job, Output *output, Str bytes);
+bool output_commit(Job *job, Output *output);
+
+/* Columns that text should fit: COLUMNS, the terminal's width, or 0 for no limit. */
+size_t output_width(const Output *output);
+
+#endif

@@ -1,0 +1,80 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/mem.h"
+
+typedef struct {
+    size_t tasks;
+    TaskStep produce, consume;
+    void *shared;
+    pthread_mutex_t lock; /* guards what follows */
+    pthread_cond_t turn_changed;
+    size_t next_task, turn;
+    bool stopped;
+} Run;
+
+typedef struct {
+    Run *run;
+    size_t index;
+    pthread_t thread;
+} Worker;
+
+static bool claim(Run *run, size_t *task) {
+    pthread_mutex_lock(&run->lock);
+    *task = run->next_task++;
+    bool claimed = !run->stopped && *task < run->tasks;
+    pthread_mutex_unlock(&run->lock);
+    return claimed;
+}
+
+static bool await_turn(Run *run, size_t task) {
+    pthread_mutex_lock(&run->lock);
+    while (run->turn != task && !run->stopped) pthread_cond_wait(&run->turn_changed, &run->lock);
+    bool going = !run->stopped;
+    pthread_mutex_unlock(&run->lock);
+    return going;
+}
+
+static void finish(Run *run, bool succeeded) {
+    pthread_mutex_lock(&run->lock);
+    run->turn++;
+    run->stopped |= !succeeded;
+    pthread_cond_broadcast(&run->turn_changed);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void *work(void *argument) {
+    const Worker *worker = argument;
+    Run *run = worker->run;
+    for (size_t task = 0; claim(run, &task);) {
+        bool succeeded = run->produce(run->shared, worker->index, task);
+        /* A failed task waits too, so that what precedes it is consumed at any thread count. */
+        if (run->consume)
+            succeeded = await_turn(run, task) && succeeded &&
+                        run->consume(run->shared, worker->index, task);
+        finish(run, succeeded);
+    }
+    return NULL;
+}
+
+bool parallel_run(size_t threads, size_t tasks, TaskStep produce, TaskStep consume, void *shared) {
+    Run run = {.tasks = tasks, .produce = produce, .consume = consume, .shared = shared};
+    pthread_mutex_init(&run.lock, NULL);
+    pthread_cond_init(&run.turn_changed, NULL);
+    size_t wanted = MAX(MIN(threads, tasks), 1);
+    Worker *workers = mem_resize(NULL, wanted, sizeof *workers);
+    size_t started = 1;
+    for (; started < wanted; started++) {
+        workers[started] = (Worker){.run = &run, .index = started};
+        if (pthread_create(&workers[started].thread, NULL, work, &workers[started]) != 0) break;
+    }
+    workers[0] = (Worker){.run = &run};
+    work(&workers[0]);
+    for (size_t i = 1; i < started; i++) pthread_join(workers[i].thread, NULL);
+    free(workers);
+    pthread_cond_destroy(&run.turn_changed);
+    pthread_mutex_destroy(&run.lock);
+    return !run.stopped;
+}

@@ -1,0 +1,16 @@
+/* Numbered tasks run on several threads, with their results taken in order. */
+#ifndef NSIFT_BASE_PARALLEL_H
+#define NSIFT_BASE_PARALLEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* `worker` is below the thread count, and names state that no other thread uses meanwhile.
+ * Returning false stops the run. */
+typedef bool (*TaskStep)(void *shared, size_t worker, size_t task);
+
+/* Runs `produce` for each task on any thread. `consume`, if given, follows on the same thread, one
+ * task at a time and in task order. Returns whether every step returned true. */
+bool parallel_run(size_t threads, size_t tasks, TaskStep produce, TaskStep consume, void *shared);
+
+#endif

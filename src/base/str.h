@@ -1,0 +1,52 @@
+/* A borrowed run of bytes. It need not end in NUL, and may hold one. */
+#ifndef NSIFT_BASE_STR_H
+#define NSIFT_BASE_STR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef struct {
+    const char *data; /* NULL only when length is 0 */
+    size_t length;
+} Str;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+/* The two arguments of a "%.*s". */
+#define STR_ARG(s) (int)(s).length, (s).data ? (s).data : ""
+
+static inline Str str_of(const char *text) { return (Str){text, text ? strlen(text) : 0}; }
+
+static inline bool str_equal(Str a, Str b) {
+    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+static inline bool str_is(Str s, const char *text) { return str_equal(s, str_of(text)); }
+
+/* The first `length` bytes, or what follows them; both stop at the end of `s`. */
+static inline Str str_head(Str s, size_t length) {
+    return (Str){s.data, length < s.length ? length : s.length};
+}
+
+static inline Str str_tail(Str s, size_t length) {
+    return length < s.length ? (Str){s.data + length, s.length - length} : STR("");
+}
+
+int str_compare(Str a, Str b);
+bool str_equal_nocase(Str a, Str b);
+bool str_starts(Str s, const char *prefix);
+bool str_ends(Str s, const char *suffix);
+
+/* The offset of `needle`, or s.length if there is none. */
+size_t str_find(Str s, const char *needle);
+bool str_contains(Str s, const char *needle);
+
+/* Removes the prefix or suffix if it is there, and tells whether it was. */
+bool str_strip_prefix(Str *s, const char *prefix);
+bool str_strip_suffix(Str *s, const char *suffix);
+Str str_trim(Str s);
+
+/* Takes what precedes the next `separator` out of `rest`. False once `rest` is empty. */
+bool str_split(Str *rest, char separator, Str *piece);
+
+#endif

@@ -1,0 +1,69 @@
+#include "base/unpack.h"
+
+#include <zstd.h>
+
+#include "base/limits.h"
+#include "base/proto.h"
+
+enum { CHUNK_BYTES = 256 << 10 };
+
+bool unpack_recognises(Str start) {
+    if (start.length < sizeof(uint32_t)) return false;
+    uint64_t magic = little_endian(start.data, sizeof(uint32_t));
+    return magic == ZSTD_MAGICNUMBER ||
+           (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+static void free_stream(void *stream) { ZSTD_freeDCtx(stream); }
+
+Unpacker *unpack_open(Job *job, const Input *packed) {
+    Input *unpacked = input_spool(job, packed->name);
+    if (!unpacked) return NULL;
+    unpacked->compressed = true;
+    Unpacker *unpacker = arena_new(&job->arena, Unpacker, 1);
+    *unpacker = (Unpacker){.packed = packed,
+                           .unpacked = unpacked,
+                           .stream = ZSTD_createDCtx(),
+                           .in = arena_bytes(&job->arena, CHUNK_BYTES),
+                           .out = arena_bytes(&job->arena, CHUNK_BYTES)};
+    if (!unpacker->stream) mem_exhausted();
+    arena_defer(&job->arena, free_stream, unpacker->stream);
+    return unpacker;
+}
+
+static bool unpack_chunk(Job *job, Unpacker *unpacker, size_t size) {
+    ZSTD_inBuffer in = {unpacker->in, size, 0};
+    uint64_t limit = MAX(LIMIT_UNPACKED_BYTES, unpacker->packed->size * LIMIT_UNPACKED_RATIO);
+    for (bool pending = true; pending;) {
+        ZSTD_outBuffer out = {unpacker->out, CHUNK_BYTES, 0};
+        size_t result = ZSTD_decompressStream(unpacker->stream, &out, &in);
+        if (ZSTD_isError(result)) {
+            unpacker->damage = ZSTD_getErrorName(result);
+            return true;
+        }
+        if (unpacker->unpacked->size + out.pos > limit)
+            return job_fail(job,
+                            "%s: it unpacks past the limit of %llu MiB and %d times its own size. "
+                            "If it is a real report, unpack it first with zstd -d",
+                            unpacker->packed->name, LIMIT_UNPACKED_BYTES / MIB,
+                            LIMIT_UNPACKED_RATIO);
+        if (!input_append(job, unpacker->unpacked, out.dst, out.pos)) return false;
+        unpacker->inside_frame = result != 0;
+        pending = in.pos < in.size || (out.pos == out.size && unpacker->inside_frame);
+    }
+    return true;
+}
+
+bool unpack_more(Job *job, Unpacker *unpacker) {
+    const Input *packed = unpacker->packed;
+    while (unpacker->consumed < packed->size && !unpacker->damage) {
+        size_t size = (size_t)MIN(packed->size - unpacker->consumed, CHUNK_BYTES);
+        if (!input_read(packed, unpacker->consumed, unpacker->in, size)) {
+            unpacker->damage = "the file shrank while it was read";
+            break;
+        }
+        unpacker->consumed += size;
+        if (!unpack_chunk(job, unpacker, size)) return false;
+    }
+    return true;
+}

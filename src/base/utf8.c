@@ -1,0 +1,103 @@
+#include "base/utf8.h"
+
+typedef struct {
+    uint32_t first, last;
+} Range;
+
+/* C0 and C1 controls, line separators, and the marks that reorder text. */
+static const Range controls[] = {{0, 0x1F}, {0x7F, 0x9F}, {0x2028, 0x202E}, {0x2066, 0x2069}};
+static const Range combining[] = {{0x300, 0x36F}, {0x200B, 0x200F}, {0xFE00, 0xFE0F}};
+static const Range wide[] = {{0x1100, 0x115F},  {0x2E80, 0xA4CF}, {0xAC00, 0xD7A3},
+                             {0xF900, 0xFAFF},  {0xFF00, 0xFF60}, {0x1F300, 0x1FAFF},
+                             {0x20000, 0x3FFFD}};
+
+static bool within(const Range *ranges, size_t count, uint32_t character) {
+    for (size_t i = 0; i < count && character >= ranges[i].first; i++)
+        if (character <= ranges[i].last) return true;
+    return false;
+}
+
+uint32_t utf8_take(Str *text) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)text->data;
+    uint32_t character = bytes[0];
+    size_t length = character >= 0xF0 ? 4 : character >= 0xE0 ? 3 : character >= 0xC0 ? 2 : 1;
+    bool valid = character < 0x80 || (length > 1 && character < 0xF8 && length <= text->length);
+    if (valid && length > 1) {
+        character &= 0xFFU >> (length + 1);
+        for (size_t i = 1; i < length; i++) {
+            valid &= (bytes[i] & 0xC0) == 0x80;
+            character = character << 6 | (bytes[i] & 0x3FU);
+        }
+        valid &= character >= smallest[length] && character <= 0x10FFFF &&
+                 (character < 0xD800 || character > 0xDFFF);
+    }
+    *text = str_tail(*text, valid ? length : 1);
+    return valid ? character : UTF8_REPLACEMENT;
+}
+
+void utf8_put(Buf *out, uint32_t character) {
+    static const uint8_t lead[] = {0, 0xC0, 0xE0, 0xF0};
+    unsigned extra =
+        (unsigned)((character >= 0x80) + (character >= 0x800) + (character >= 0x10000));
+    buf_char(out, (char)(lead[extra] | character >> (6 * extra)));
+    while (extra--) buf_char(out, (char)(0x80 | (character >> (6 * extra) & 0x3F)));
+}
+
+bool utf8_is_control(uint32_t character) { return within(controls, COUNT_OF(controls), character); }
+
+void utf8_put_visible(Buf *out, uint32_t character) {
+    if (!utf8_is_control(character))
+        utf8_put(out, character);
+    else if (character == '\n')
+        buf_text(out, "\\n");
+    else if (character == '\t')
+        buf_text(out, "\\t");
+    else
+        buf_printf(out, character < 0x100 ? "\\x%02x" : "\\u%04x", character);
+}
+
+void utf8_visible(Buf *out, Str text) {
+    while (text.length) utf8_put_visible(out, utf8_take(&text));
+}
+
+static size_t width_of(uint32_t character) {
+    if (within(combining, COUNT_OF(combining), character)) return 0;
+    return within(wide, COUNT_OF(wide), character) ? 2 : 1;
+}
+
+size_t utf8_width(Str text) {
+    size_t width = 0;
+    while (text.length) width += width_of(utf8_take(&text));
+    return width;
+}
+
+Str utf8_head(Str text, size_t width) {
+    size_t used = 0;
+    for (Str rest = text; rest.length;) {
+        size_t taken = text.length - rest.length;
+        used += width_of(utf8_take(&rest));
+        if (used > width) return str_head(text, taken);
+    }
+    return text;
+}
+
+void utf8_fit(Buf *out, Str text, size_t width) {
+    bool fits = utf8_width(text) <= width;
+    buf_str(out, fits ? text : utf8_head(text, width ? width - 1 : 0));
+    if (!fits) buf_text(out, "…");
+}
+
+Str utf8_take_line(Str *text, size_t width) {
+    Str line = utf8_head(*text, MAX(width, 2));
+    line = str_head(line, str_find(line, "\n"));
+    size_t end = line.length;
+    if (end < text->length && text->data[end] != '\n') {
+        while (end && text->data[end] != ' ') end--;
+        if (end) line.length = end;
+    }
+    bool at_break = line.length < text->length &&
+                    (text->data[line.length] == ' ' || text->data[line.length] == '\n');
+    *text = str_tail(*text, line.length + at_break);
+    return line;
+}

@@ -1,0 +1,21 @@
+/* The commands: what --help says of each, and what runs it. */
+#ifndef NSIFT_CLI_COMMANDS_H
+#define NSIFT_CLI_COMMANDS_H
+
+#include "api/request.h"
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *description;
+    const char *examples;          /* lines; those that start with # say what the next one does */
+    void (*run)(Request *request); /* leaves its outcome in the job */
+} Command;
+
+extern const Command commands[COMMANDS];
+
+void run_table(Request *request);
+void run_roofline(Request *request);
+
+#endif

@@ -1,0 +1,71 @@
+#include "cli/console.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/input.h"
+#include "base/utf8.h"
+
+enum { MOST_UNFINISHED = 64 };
+
+/* Copies, since a signal can come after the job has ended. Removing a finished one finds nothing.
+ */
+static char *volatile unfinished[MOST_UNFINISHED];
+static size_t unfinished_count;
+
+static void remove_unfinished(void) {
+    for (size_t i = 0; i < MOST_UNFINISHED; i++)
+        if (unfinished[i]) unlink(unfinished[i]);
+}
+
+static void end_by_signal(int number) {
+    remove_unfinished();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+_Noreturn void mem_exhausted(void) {
+    static const char message[] = "nsift: error: out of memory. Select less, or leave out --sort\n";
+    remove_unfinished();
+    write_fully(STDERR_FILENO, message, sizeof message - 1);
+    _exit(STATUS_FAILED);
+}
+
+void console_start(void) {
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (signal(endings[i], end_by_signal) == SIG_IGN) signal(endings[i], SIG_IGN);
+    /* These come back from write() as errors instead. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+void console_say(const char *label, const char *message) {
+    Buf line = {0};
+    buf_printf(&line, "nsift: %s%s", label, *label ? ": " : "");
+    utf8_visible(&line, str_of(message));
+    buf_char(&line, '\n');
+    write_fully(STDERR_FILENO, line.data, line.length);
+    buf_free(&line);
+}
+
+void console_print_notes(Job *job) {
+    for (const char *note; (note = job_take_note(job));) console_say("note", note);
+}
+
+Output *console_open_output(Job *job, const char *path) {
+    Output *output = output_open(job, path);
+    if (output && output->temporary) {
+        size_t slot = unfinished_count++ % MOST_UNFINISHED;
+        char *oldest = unfinished[slot];
+        unfinished[slot] = strdup(output->temporary);
+        free(oldest);
+    }
+    return output;
+}
+
+void console_print(Job *job, Str text) {
+    Output *output = output_open(job, NULL);
+    if (output && output_write(job, output, text)) output_commit(job, output);
+}

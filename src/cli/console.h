@@ -1,0 +1,19 @@
+/* The program's side of the process: messages on standard error, and clean ends on signals. */
+#ifndef NSIFT_CLI_CONSOLE_H
+#define NSIFT_CLI_CONSOLE_H
+
+#include "base/output.h"
+
+void console_start(void);
+
+/* Prints a line, with any control characters made harmless. */
+void console_say(const char *label, const char *message);
+void console_print_notes(Job *job);
+
+/* Like output_open, and removes the unfinished file if the program is interrupted. */
+Output *console_open_output(Job *job, const char *path);
+
+/* Writes all of `text` to standard output. */
+void console_print(Job *job, Str text);
+
+#endif

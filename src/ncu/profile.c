@@ -1,0 +1,144 @@
+/* Indexing a report, and finding a launch in it. */
+#include "base/limits.h"
+#include "ncu/decode.h"
+
+/* A part is the unit of work of a thread, and the index keeps one position for each. */
+enum { PART_BYTES = 1 << 20, PART_LAUNCHES = 256 };
+
+static void add_strings(Profile *profile, Proto strings) {
+    Arena *arena = &profile->job->arena;
+    while (profile->name_of_string.count <= LIMIT_METRIC_NAMES &&
+           proto_seek(&strings, STRINGS_ENTRY))
+        vec_push(arena, &profile->name_of_string,
+                 (uint32_t)intern_add(&profile->metric_names, arena, proto_bytes(&strings)));
+}
+
+static bool add_header(Profile *profile, Str header) {
+    bool bad = false;
+    for (Proto m = proto_open(header, &bad); proto_next(&m);) {
+        if (m.field == BLOCK_STRINGS) add_strings(profile, proto_enter(&m));
+        if (m.field == BLOCK_SESSION)
+            decode_session(&profile->session, &profile->job->arena, proto_enter(&m));
+        if (m.field == BLOCK_PROCESS)
+            decode_process(&profile->session, &profile->job->arena, proto_enter(&m));
+    }
+    return !bad;
+}
+
+static void add_launch(Profile *profile, const Position *start) {
+    const Position *part =
+        profile->parts.count ? &profile->parts.items[profile->parts.count - 1] : NULL;
+    if (!part || start->offset - part->offset >= PART_BYTES ||
+        start->launch - part->launch >= PART_LAUNCHES)
+        vec_push(&profile->job->arena, &profile->parts, *start);
+    profile->launch_count++;
+}
+
+static void index_blocks(Profile *profile) {
+    Arena scratch = {0};
+    do {
+        arena_reset(&scratch);
+        Position before = profile->indexed;
+        Step step;
+        profile->ending = blocks_step(profile->input, &profile->indexed, &scratch, &step);
+        if (profile->ending == STEP_HEADER && !add_header(profile, step.header)) {
+            profile->indexed = before;
+            profile->ending = STEP_DAMAGED;
+        }
+        if (profile->ending == STEP_ENTRY && step.entry != ENTRY_SOURCE)
+            add_launch(profile, &before);
+        if (profile->ending == STEP_UNKNOWN)
+            job_incomplete(
+                profile->job,
+                "%s: it holds results of a kind that this nsift does not know. They are left out, "
+                "so launch IDs may differ from ncu's. Look for a newer nsift",
+                profile->name);
+    } while (profile->ending < STEP_END && profile->name_of_string.count <= LIMIT_METRIC_NAMES);
+    arena_free(&scratch);
+}
+
+static const char *describe_ending(const Profile *profile) {
+    Arena *arena = &profile->job->arena;
+    unsigned long long offset = profile->indexed.offset;
+    if (profile->ending == STEP_CUT)
+        return "the report is cut short: ncu was stopped or is still running, or the copy is "
+               "partial";
+    if (profile->ending == STEP_TOO_LARGE)
+        return arena_printf(
+            arena,
+            "the report is damaged at byte %llu, where a message passes the limit of %llu MiB",
+            offset, LIMIT_MESSAGE_BYTES / MIB);
+    return arena_printf(arena, "the report is damaged at byte %llu", offset);
+}
+
+static bool judge_ending(const Profile *profile) {
+    Job *job = profile->job;
+    if (profile->name_of_string.count > LIMIT_METRIC_NAMES)
+        return job_fail(
+            job,
+            "%s: it passes the limit of %d metric names, so it is probably damaged. Copy it again",
+            profile->name, LIMIT_METRIC_NAMES);
+    if (profile->ending == STEP_NEW_VERSION)
+        return job_fail(job,
+                        "%s: its report format is newer than this nsift. Look for a newer nsift",
+                        profile->name);
+    if (profile->ending == STEP_END) return true;
+    if (!profile->indexed.offset)
+        return job_fail(job, "%s: %s. Nothing can be read from it; copy it or profile again",
+                        profile->name, describe_ending(profile));
+    job_incomplete(job, "%s: %s. Complete launches before that point: %llu", profile->name,
+                   describe_ending(profile), (unsigned long long)profile->launch_count);
+    return true;
+}
+
+Profile *profile_open(Job *job, const Input *input) {
+    Profile *profile = arena_new(&job->arena, Profile, 1);
+    *profile = (Profile){.job = job, .input = input, .name = input->name};
+    index_blocks(profile);
+    return judge_ending(profile) ? profile : NULL;
+}
+
+LaunchSpan profile_part(const Profile *profile, size_t part) {
+    bool last = part + 1 == profile->parts.count;
+    return (LaunchSpan){profile->parts.items[part].launch,
+                        last ? profile->launch_count : profile->parts.items[part + 1].launch};
+}
+
+static const Position *part_holding(const Profile *profile, uint64_t id) {
+    size_t low = 0;
+    for (size_t high = profile->parts.count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (profile->parts.items[middle].launch <= id)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &profile->parts.items[low];
+}
+
+bool launch_damaged(const Launch *launch, const char *what) {
+    job_incomplete(launch->profile->job, "%s: launch %llu: %s", launch->profile->name,
+                   (unsigned long long)launch->id, what);
+    return false;
+}
+
+bool profile_read(const Profile *profile, LaunchCursor *cursor, uint64_t id, Arena *arena,
+                  Launch *launch) {
+    static const char changed[] = "the file changed while it was read, so the launch is left out";
+    *launch = (Launch){.profile = profile, .id = id};
+    Position *position = &cursor->position;
+    const Position *part = part_holding(profile, id);
+    if (position->offset < part->offset || position->launch > id) *position = *part;
+    Step step = {0};
+    while (position->launch <= id)
+        if (blocks_step(profile->input, position, arena, &step) >= STEP_END)
+            return launch_damaged(launch, changed);
+    char *message = arena_bytes(arena, step.size);
+    if (!input_read(profile->input, step.offset, message, step.size))
+        return launch_damaged(launch, changed);
+    launch->kind = step.entry;
+    launch->process = position->process == NO_PROCESS ? profile->session.default_process
+                                                      : cell_int(position->process);
+    return decode_result(launch, arena, (Str){message, step.size}) ||
+           launch_damaged(launch, "its result is damaged, and is left out");
+}

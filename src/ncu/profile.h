@@ -1,0 +1,108 @@
+/* What the analyses see of an Nsight Compute report: its session, and its launches one by one. */
+#ifndef NSIFT_NCU_PROFILE_H
+#define NSIFT_NCU_PROFILE_H
+
+#include "ncu/blocks.h"
+#include "table/cell.h"
+
+typedef struct {
+    uint64_t id;
+    Str name;
+    /* NaN where the report does not say. */
+    double major, minor, multiprocessors, memory_bytes;
+} Device;
+
+typedef struct {
+    uint32_t id;
+    Str name;
+} Process;
+typedef struct {
+    Str provider, version;
+} ToolVersion;
+
+/* The author's environment is in the report too, and is never read: it often holds secrets. */
+typedef struct {
+    Cell default_process;
+    uint64_t created; /* Unix time, or 0 */
+    Str command_line, executable, arguments, system, architecture;
+    VEC(Device) devices;
+    VEC(ToolVersion) versions;
+    VEC(Process) processes;
+    Intern process_ids;
+} Session;
+
+typedef struct {
+    Job *job;
+    const Input *input;
+    const char *name;
+    Session session;
+    Intern metric_names;
+    VEC(uint32_t) name_of_string; /* the file's string numbers, as numbers of metric_names */
+    uint64_t launch_count;
+    VEC(Position) parts; /* where each run of launches starts */
+    Position indexed;    /* how far the file has been walked */
+    StepKind ending;     /* and what stopped the walk there */
+} Profile;
+
+typedef struct {
+    Cell value;  /* the total, if there is one */
+    Str encoded; /* for metric_instances; empty if the launch lacks the metric */
+} Metric;
+
+/* A profiled kernel, range, command list or graph. It lives in the arena it was read into. */
+typedef struct {
+    const Profile *profile;
+    uint64_t id;
+    EntryKind kind;
+    Str kernel; /* demangled, with its parameters */
+    Str function, mangled;
+    Str grid, block; /* "(x, y, z)" */
+    Cell gpu, stream, process;
+    Str nvtx;                /* "outer/inner; domain@other" */
+    StrList nvtx_ranges;     /* each range's name, bare and behind its domain */
+    Metric *metrics;         /* one for each of the profile's metric_names */
+    StrList sections, rules; /* for sections.h and findings.h */
+} Launch;
+
+/* Indexes a report. One that is cut short or damaged opens with what precedes the fault. */
+Profile *profile_open(Job *job, const Input *input);
+
+/* The launches [first, end) of a part. */
+typedef struct {
+    uint64_t first, end;
+} LaunchSpan;
+LaunchSpan profile_part(const Profile *profile, size_t part);
+
+/* Reads launches in rising order of ID, on any thread. Zeroed, it is ready for any launch. */
+typedef struct {
+    Position position;
+} LaunchCursor;
+
+/* False, with a note that makes the job incomplete, if that launch is damaged. */
+bool profile_read(const Profile *profile, LaunchCursor *cursor, uint64_t id, Arena *arena,
+                  Launch *launch);
+
+/* Whether the name is a measurement, and not a list of other names such as "group:...". */
+bool metric_is_measurement(Str name);
+
+/* An empty cell, or NaN, if the launch has no such value. */
+Cell launch_value(const Launch *launch, Str name);
+double launch_number(const Launch *launch, const char *name);
+Device launch_device(const Launch *launch);
+
+/* The compute capability as 86 or 120, or 0 if it is not known. */
+unsigned device_capability(const Device *device);
+
+typedef struct {
+    Cell key, value;
+} Instance;
+typedef VEC(Instance) Instances;
+
+/* False if the metric is damaged. */
+bool metric_instances(const Metric *metric, Arena *arena, Instances *instances);
+bool metric_has_instances(const Metric *metric);
+
+/* Notes that `what` cannot be read in this launch. Always false. */
+bool launch_damaged(const Launch *launch, const char *what);
+
+#endif

@@ -1,0 +1,78 @@
+#include "table/stored.h"
+
+#include <stdlib.h>
+
+enum { CELLS_PER_PART = 16384 };
+
+static size_t rows_per_part(const Table *table) {
+    return CELLS_PER_PART / MAX(table->columns.count, 1) + 1;
+}
+
+static bool read_stored(const Table *table, size_t part, Batch *batch) {
+    const StoredTable *stored = (const StoredTable *)table;
+    size_t first = part * rows_per_part(table);
+    size_t end = MIN(first + rows_per_part(table), stored->rows.count);
+    for (size_t row = first; row < end; row++)
+        memcpy(batch_add_row(batch), stored->rows.items[row].cells, batch->width * sizeof(Cell));
+    return true;
+}
+
+StoredTable *stored_new(Job *job, const Column *columns, size_t count) {
+    StoredTable *stored = table_new(job, StoredTable, read_stored, 0);
+    table_add_columns(&stored->table, columns, count);
+    return stored;
+}
+
+Cell *stored_add_row(StoredTable *stored) {
+    Arena *arena = &stored->table.job->arena;
+    StoredRow row = {arena_new(arena, Cell, stored->table.columns.count), stored->rows.count};
+    vec_push(arena, &stored->rows, row);
+    stored->table.parts = row.arrival / rows_per_part(&stored->table) + 1;
+    return row.cells;
+}
+
+Cell stored_keep(StoredTable *stored, Cell cell) {
+    if (cell.kind != CELL_TEXT) return cell;
+    size_t index = intern_add(&stored->texts, &stored->table.job->arena, cell_str(cell));
+    return cell_text(stored->texts.strings.items[index]);
+}
+
+static bool copy_rows(void *state, const Batch *batch, Str bytes) {
+    (void)bytes;
+    for (size_t row = 0; row < batch->rows; row++) {
+        Cell *cells = stored_add_row(state);
+        for (size_t i = 0; i < batch->width; i++)
+            cells[i] = stored_keep(state, batch_row(batch, row)[i]);
+    }
+    return true;
+}
+
+StoredTable *stored_copy(const Table *source) {
+    StoredTable *stored = stored_new(source->job, source->columns.items, source->columns.count);
+    return table_scan(source, (Visitor){.take = copy_rows, .state = stored}) ? stored : NULL;
+}
+
+typedef struct {
+    const SortKey *keys;
+    size_t count;
+} Ordering;
+
+static int compare_rows(const void *left, const void *right, void *state) {
+    const StoredRow *a = left;
+    const StoredRow *b = right;
+    const Ordering *ordering = state;
+    for (size_t i = 0; i < ordering->count; i++) {
+        SortKey key = ordering->keys[i];
+        Cell first = a->cells[key.column];
+        Cell second = b->cells[key.column];
+        int order = cell_compare(first, second);
+        if (order) return key.descending && first.kind && second.kind ? -order : order;
+    }
+    return ORDER(a->arrival, b->arrival);
+}
+
+void stored_sort(StoredTable *stored, const SortKey *keys, size_t count) {
+    Ordering ordering = {keys, count};
+    if (stored->rows.count > 1)
+        qsort_r(stored->rows.items, stored->rows.count, sizeof(StoredRow), compare_rows, &ordering);
+}

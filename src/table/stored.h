@@ -1,0 +1,36 @@
+/* A table whose rows are held in memory: summaries, and what has been sorted. */
+#ifndef NSIFT_TABLE_STORED_H
+#define NSIFT_TABLE_STORED_H
+
+#include "table/table.h"
+
+typedef struct {
+    Cell *cells;
+    size_t arrival;
+} StoredRow;
+
+typedef struct {
+    Table table;
+    VEC(StoredRow) rows;
+    Intern texts; /* one copy of each distinct text */
+} StoredTable;
+
+StoredTable *stored_new(Job *job, const Column *columns, size_t count);
+
+/* Appends a row of empty cells, which never moves. Add the columns first. */
+Cell *stored_add_row(StoredTable *stored);
+/* The cell, with its text held by the table. */
+Cell stored_keep(StoredTable *stored, Cell cell);
+
+/* Reads all of `source` into memory. */
+StoredTable *stored_copy(const Table *source);
+
+typedef struct {
+    size_t column;
+    bool descending;
+} SortKey;
+
+/* Equal rows keep their order, and empty cells come last in either direction. */
+void stored_sort(StoredTable *stored, const SortKey *keys, size_t count);
+
+#endif

@@ -1,0 +1,104 @@
+/* A table: named columns, and rows that come in numbered parts.
+ *
+ * Parts can be read in any order, more than once, and on several threads at a time. A kind of table
+ * is a struct that starts with a Table and lives in the job's arena. */
+#ifndef NSIFT_TABLE_TABLE_H
+#define NSIFT_TABLE_TABLE_H
+
+#include "base/job.h"
+#include "table/cell.h"
+
+/* What a column's cells have in common. */
+typedef enum {
+    TYPE_INT,
+    TYPE_NUMBER, /* numbers of any kind */
+    TYPE_TEXT,
+} ColumnType;
+
+/* How the text format shows a column. The formats for programs ignore this. */
+typedef enum {
+    SHOW_PLAIN,    /* rounded, and scaled by its unit */
+    SHOW_EXACT,    /* every digit: IDs and addresses */
+    SHOW_PREFIXED, /* "1.5 T", under a label that names the unit */
+    SHOW_TIME,     /* nanoseconds as seconds, to the last digit */
+    SHOW_KERNEL,   /* a name that may be shortened */
+    SHOW_NAME,     /* a name that is never shortened: if need be, it takes a line of its own */
+    SHOW_UNIT,     /* the unit of the row's SHOW_MEASURE columns */
+    SHOW_MEASURE,
+    SHOW_FOOTNOTE, /* numbered in the row, and spelled out below the table */
+    SHOW_PROSE,    /* on lines of its own, below its row */
+    SHOW_WRAPPED,  /* the last column, continued on further lines */
+} ColumnShow;
+
+typedef struct {
+    const char *name;
+    ColumnType type;
+    ColumnShow show;
+    const char *unit;  /* a base unit, or NULL */
+    const char *label; /* a shorter heading for the text format, or NULL */
+    uint8_t spare;     /* if text does not fit, the columns with the highest are left out first */
+    bool heading;      /* text shows it once, above the rows that share it */
+    bool unused;       /* nothing will read it, so the table may leave it empty */
+} Column;
+
+/* The rows of one part. A zeroed Batch is ready for use, and can be used again. */
+typedef struct {
+    Cell *cells; /* row after row */
+    size_t rows, width;
+    size_t capacity; /* in cells */
+    Arena text;      /* what the cells point to, unless the table itself holds it */
+    Arena scratch;   /* for the reader, which may reset it at any time */
+} Batch;
+
+typedef struct Table Table;
+typedef bool (*TableRead)(const Table *table, size_t part, Batch *batch);
+
+struct Table {
+    Job *job;
+    VEC(Column) columns;
+    size_t parts;
+    uint64_t row_limit; /* scans end after this many rows */
+    TableRead read;     /* appends the part's rows to an empty batch */
+};
+
+/* Allocates `size` zeroed bytes that start with a table of no columns. */
+void *table_create(Job *job, size_t size, TableRead read, size_t parts);
+#define table_new(job, Type, read, parts) ((Type *)table_create(job, sizeof(Type), read, parts))
+
+void table_add_column(Table *table, Column column);
+void table_add_columns(Table *table, const Column *columns, size_t count);
+/* An exact name wins over one that differs in case. NOT_FOUND without either. */
+size_t table_find_column(const Table *table, Str name);
+
+bool table_read(const Table *table, size_t part, Batch *batch);
+
+void batch_grow(Batch *batch, size_t cells);
+void batch_free(Batch *batch);
+
+static inline Cell *batch_row(const Batch *batch, size_t row) {
+    return batch->cells + row * batch->width;
+}
+
+/* Appends a row of empty cells. Earlier rows may move. */
+static inline Cell *batch_add_row(Batch *batch) {
+    size_t needed = (batch->rows + 1) * batch->width;
+    if (!batch->cells || needed > batch->capacity) batch_grow(batch, needed);
+    return memset(batch_row(batch, batch->rows++), 0, batch->width * sizeof(Cell));
+}
+
+/* Rebuilds each row with `width` cells: cell i is the old cell sources[i], or empty for NOT_FOUND.
+ */
+void batch_rearrange(Batch *batch, const size_t *sources, size_t width);
+
+/* What to do with each part. Returning false from `take` ends the scan. */
+typedef struct {
+    /* Optional. Runs on any thread, and may turn the rows into bytes for `take`. */
+    void (*encode)(const void *state, const Batch *batch, Buf *bytes);
+    /* Runs for one part at a time, in order, and may use the job's arena. */
+    bool (*take)(void *state, const Batch *batch, Str bytes);
+    void *state;
+} Visitor;
+
+bool table_scan(const Table *table, Visitor visitor);
+
+#endif

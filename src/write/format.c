@@ -1,0 +1,74 @@
+#include "write/format.h"
+
+#include <strings.h>
+
+static const Format *const formats[] = {&format_text, &format_csv,   &format_tsv,
+                                        &format_json, &format_jsonl, &format_markdown};
+
+static const Format *format_of_extension(Str wanted) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        Str extension;
+        for (Str rest = str_of(formats[i]->extensions); str_split(&rest, ' ', &extension);)
+            if (str_equal_nocase(extension, wanted)) return formats[i];
+    }
+    return NULL;
+}
+
+const Format *format_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcasecmp(formats[i]->name, name) == 0) return formats[i];
+    return format_of_extension(str_of(name));
+}
+
+const Format *format_of_path(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot ? format_of_extension(str_of(dot + 1)) : NULL;
+}
+
+const char *format_names(Arena *arena) {
+    Buf names = buf_in(arena);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        buf_separate(&names, ", ");
+        buf_text(&names, formats[i]->name);
+    }
+    return buf_cstr(&names);
+}
+
+static bool write_and_free(Writer *writer, Buf *out) {
+    bool written = output_write(writer->job, writer->output, buf_view(out));
+    buf_free(out);
+    return written;
+}
+
+bool writer_begin(Writer *writer, const Table *table) {
+    writer->columns = table->columns.items;
+    writer->width = table->columns.count;
+    Buf out = {0};
+    if (writer->format->begin) writer->format->begin(writer, &out);
+    return write_and_free(writer, &out);
+}
+
+static void encode_rows(const void *state, const Batch *batch, Buf *bytes) {
+    const Writer *writer = state;
+    if (writer->format->encode) writer->format->encode(writer, batch, bytes);
+}
+
+static bool take_rows(void *state, const Batch *batch, Str bytes) {
+    Writer *writer = state;
+    if (!writer->rows) bytes = str_tail(bytes, writer->format->row_separator_length);
+    writer->rows += batch->rows;
+    if (!writer->format->append) return output_write(writer->job, writer->output, bytes);
+    Buf out = {0};
+    writer->format->append(writer, batch, &out);
+    return write_and_free(writer, &out);
+}
+
+bool writer_rows(Writer *writer, const Table *table) {
+    return table_scan(table, (Visitor){encode_rows, take_rows, writer});
+}
+
+bool writer_end(Writer *writer) {
+    Buf out = {0};
+    if (writer->format->end) writer->format->end(writer, &out);
+    return write_and_free(writer, &out);
+}

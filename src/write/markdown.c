@@ -1,0 +1,65 @@
+/* A GitHub-flavoured Markdown table. */
+#include <ctype.h>
+
+#include "base/utf8.h"
+#include "write/format.h"
+
+/* Underscores between letters or digits never mark emphasis, and metric names are full of them. */
+static bool inside_word(Str text, size_t at) {
+    size_t before = at;
+    size_t after = at;
+    while (before && text.data[before - 1] == '_') before--;
+    while (after < text.length && text.data[after] == '_') after++;
+    return before && after < text.length && isalnum((unsigned char)text.data[before - 1]) &&
+           isalnum((unsigned char)text.data[after]);
+}
+
+static void put_text(Buf *out, Str text) {
+    bool harmless_underscores = false;
+    uint32_t previous = 0;
+    for (Str rest = text; rest.length;) {
+        size_t at = text.length - rest.length;
+        uint32_t character = utf8_take(&rest);
+        if (character == '_' && previous != '_') harmless_underscores = inside_word(text, at);
+        previous = character;
+        if (character == '\n') {
+            buf_text(out, "<br>");
+        } else if (character == '<' || character == '>' || character == '&') {
+            buf_text(out, character == '<' ? "&lt;" : character == '>' ? "&gt;" : "&amp;");
+        } else {
+            bool markup = character && character < 0x80 && strchr("\\|*`[]~$", (int)character);
+            if (markup || (character == '_' && !harmless_underscores)) buf_char(out, '\\');
+            utf8_put_visible(out, character);
+        }
+    }
+}
+
+static void begin(Writer *writer, Buf *out) {
+    for (size_t i = 0; i < writer->width; i++) {
+        buf_text(out, "| ");
+        put_text(out, str_of(writer->columns[i].name));
+        buf_char(out, ' ');
+    }
+    buf_text(out, "|\n");
+    for (size_t i = 0; i < writer->width; i++)
+        buf_text(out, writer->columns[i].type == TYPE_TEXT ? "| --- " : "| ---: ");
+    buf_text(out, "|\n");
+}
+
+static void encode(const Writer *writer, const Batch *batch, Buf *out) {
+    (void)writer;
+    for (size_t row = 0; row < batch->rows; row++) {
+        const Cell *cells = batch_row(batch, row);
+        for (size_t i = 0; i < batch->width; i++) {
+            buf_text(out, "| ");
+            if (cells[i].kind == CELL_TEXT)
+                put_text(out, cell_str(cells[i]));
+            else
+                buf_cell(out, cells[i]);
+            buf_char(out, ' ');
+        }
+        buf_text(out, "|\n");
+    }
+}
+
+const Format format_markdown = {"markdown", "md markdown", .begin = begin, .encode = encode};

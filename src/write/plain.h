@@ -1,0 +1,26 @@
+/* The test that lets most text be copied to the output as it is. */
+#ifndef NSIFT_WRITE_PLAIN_H
+#define NSIFT_WRITE_PLAIN_H
+
+#include "base/proto.h"
+
+/* The length of the start of `text` that is printable ASCII other than `a` and `b`. */
+static inline size_t plain_length(Str text, char a, char b) {
+    const uint64_t ones = 0x0101010101010101U;
+    size_t at = 0;
+    /* Eight bytes at a time: a byte's top bit ends up set if it is, or follows, one to stop at. */
+    for (; at + sizeof ones <= text.length; at += sizeof ones) {
+        uint64_t word = little_endian(text.data + at, sizeof word);
+        uint64_t stops = word | (word + ones) | (word - ones * ' ') |
+                         ((word ^ ones * (uint8_t)a) - ones) | ((word ^ ones * (uint8_t)b) - ones);
+        stops &= ones * 0x80;
+        if (stops) return at + (size_t)__builtin_ctzll(stops) / 8;
+    }
+    for (; at < text.length; at++) {
+        char c = text.data[at];
+        if ((uint8_t)c < ' ' || (uint8_t)c > '~' || c == a || c == b) break;
+    }
+    return at;
+}
+
+#endif

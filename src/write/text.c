@@ -1,0 +1,161 @@
+/* The format for people. This file words the cells, and text_page.c lays them out. Rows are printed
+ * a page at a time, so that a table of any length starts at once and takes little memory. */
+#include "base/human.h"
+#include "base/utf8.h"
+#include "write/format.h"
+#include "write/text_page.h"
+
+enum { ROWS_PER_PAGE = 2000, CELLS_PER_PAGE = 200000, PREFIXED_DIGITS = 4 };
+
+typedef struct {
+    Page page;
+    size_t unit_column; /* or NOT_FOUND */
+    Intern footnotes;
+    bool printed;
+} Text;
+
+static void free_page(void *page) { arena_free(&((Page *)page)->arena); }
+
+static void begin(Writer *writer, Buf *out) {
+    (void)out;
+    Arena *arena = &writer->job->arena;
+    Text *text = writer->state = arena_new(arena, Text, 1);
+    Column *columns = arena_new(arena, Column, writer->width);
+    bool has_measure = false;
+    text->unit_column = NOT_FOUND;
+    for (size_t i = 0; i < writer->width; i++) {
+        columns[i] = writer->columns[i];
+        Buf name = buf_in(arena);
+        utf8_visible(&name, str_of(columns[i].name));
+        columns[i].name = buf_cstr(&name);
+        if (columns[i].show == SHOW_UNIT) text->unit_column = i;
+        has_measure |= columns[i].show == SHOW_MEASURE;
+    }
+    /* Values are scaled and name their own unit, which the base unit beside them would contradict.
+     */
+    if (!has_measure) text->unit_column = NOT_FOUND;
+    if (text->unit_column != NOT_FOUND) columns[text->unit_column].spare = 1;
+    text->page = (Page){columns, writer->width, output_width(writer->output),
+                        .left_out = arena_new(arena, bool, writer->width)};
+    arena_defer(arena, free_page, &text->page);
+}
+
+static void word_time(Buf *out, int64_t nanoseconds) {
+    const uint64_t second = 1000000000;
+    uint64_t size = nanoseconds < 0 ? 0 - (uint64_t)nanoseconds : (uint64_t)nanoseconds;
+    buf_printf(out, "%s%llu.%09llu s", nanoseconds < 0 ? "-" : "",
+               (unsigned long long)(size / second), (unsigned long long)(size % second));
+}
+
+static void word_number(Buf *out, const Column *column, Cell cell, Str row_unit) {
+    double value = cell_number(cell);
+    if (column->show == SHOW_TIME && cell.kind == CELL_INT)
+        word_time(out, cell.integer);
+    else if (column->show == SHOW_EXACT || fabs(value) >= 1e18)
+        buf_cell(out, cell);
+    else if (column->show == SHOW_PREFIXED)
+        human_prefixed(out, value, PREFIXED_DIGITS, "");
+    else
+        human_quantity(out, value, column->show == SHOW_MEASURE ? row_unit : str_of(column->unit));
+}
+
+static void word_lines(Buf *out, Str lines) {
+    Str line;
+    while (str_split(&lines, '\n', &line)) {
+        buf_separate(out, "\n");
+        utf8_visible(out, line);
+    }
+}
+
+static int by_number(const void *a, const void *b) {
+    return ORDER(*(const size_t *)a, *(const size_t *)b);
+}
+
+/* A cell may hold several notes, separated by " | ". */
+static void word_footnotes(Writer *writer, Buf *out, Str notes) {
+    Text *text = writer->state;
+    VEC(size_t) numbers = {0};
+    while (notes.length) {
+        Str note = str_head(notes, str_find(notes, " | "));
+        notes = str_tail(notes, note.length + strlen(" | "));
+        vec_push(&text->page.arena, &numbers,
+                 intern_add(&text->footnotes, &writer->job->arena, note));
+    }
+    vec_sort(&numbers, by_number);
+    for (size_t i = 0; i < numbers.count; i++)
+        buf_printf(out, "%s%zu", i ? "," : "", numbers.items[i] + 1);
+}
+
+static void add_row(Writer *writer, const Cell *cells) {
+    Text *text = writer->state;
+    Page *page = &text->page;
+    Str unit = text->unit_column == NOT_FOUND ? STR("") : cell_str(cells[text->unit_column]);
+    Buf safe_unit = buf_in(&page->arena);
+    utf8_visible(&safe_unit, unit);
+    for (size_t i = 0; i < writer->width; i++) {
+        const Column *column = &page->columns[i];
+        Buf worded = buf_in(&page->arena);
+        if (cells[i].kind != CELL_TEXT) {
+            if (cells[i].kind != CELL_EMPTY)
+                word_number(&worded, column, cells[i], buf_view(&safe_unit));
+        } else if (column->show == SHOW_FOOTNOTE) {
+            word_footnotes(writer, &worded, cell_str(cells[i]));
+        } else if (column->show == SHOW_PROSE) {
+            word_lines(&worded, cell_str(cells[i]));
+        } else if (i != text->unit_column) {
+            utf8_visible(&worded, cell_str(cells[i]));
+        }
+        vec_push(&page->arena, &page->cells, buf_view(&worded));
+    }
+}
+
+static void flush(Writer *writer, Buf *out) {
+    Text *text = writer->state;
+    if (!text->page.cells.count) return;
+    if (text->printed) buf_char(out, '\n');
+    page_print(&text->page, out);
+    text->printed = true;
+    text->page.cells = (StrList){0};
+    arena_reset(&text->page.arena);
+}
+
+static void append(Writer *writer, const Batch *batch, Buf *out) {
+    const Page *page = &((Text *)writer->state)->page;
+    for (size_t row = 0; row < batch->rows; row++) {
+        add_row(writer, batch_row(batch, row));
+        if (page->cells.count >= MIN(ROWS_PER_PAGE * writer->width, CELLS_PER_PAGE))
+            flush(writer, out);
+    }
+}
+
+static void print_left_out(Writer *writer, Buf *out) {
+    const Page *page = &((Text *)writer->state)->page;
+    Buf names = buf_in(&writer->job->arena);
+    for (size_t i = 0; i < writer->width; i++) {
+        if (!page->left_out[i]) continue;
+        buf_text(&names, names.length ? ", " : "Left out to fit: ");
+        buf_text(&names, page->columns[i].name);
+    }
+    if (!names.length) return;
+    buf_text(&names, ". Use --columns or -f csv.");
+    buf_char(out, '\n');
+    page_wrap(out, buf_view(&names), 0, page->width);
+}
+
+static void end(Writer *writer, Buf *out) {
+    const Text *text = writer->state;
+    flush(writer, out);
+    if (!text->printed) buf_text(out, "(no rows)\n");
+    const StrList *footnotes = &text->footnotes.strings;
+    if (footnotes->count) buf_char(out, '\n');
+    for (size_t i = 0; i < footnotes->count; i++) {
+        size_t start = out->length;
+        buf_printf(out, "[%zu] ", i + 1);
+        Buf note = buf_in(&writer->job->arena);
+        utf8_visible(&note, footnotes->items[i]);
+        page_wrap(out, buf_view(&note), out->length - start, text->page.width);
+    }
+    print_left_out(writer, out);
+}
+
+const Format format_text = {"text", "txt text", .begin = begin, .append = append, .end = end};

@@ -1,0 +1,312 @@
+#include "write/text_page.h"
+
+#include "base/human.h"
+#include "base/utf8.h"
+
+enum {
+    GAP = 2,
+    PROSE_INDENT = 4,
+    WIDEST_KERNEL = 64,
+    NARROWEST_KERNEL = 20,
+    NARROWEST_WRAPPED = 24,
+    WIDEST_SIDEWAYS_VALUE = 32,
+    MOST_UPRIGHT_COLUMNS = 40, /* with no width to fit, more than this many go sideways */
+};
+
+typedef struct {
+    const Page *page;
+    size_t rows;
+    size_t *widths; /* of each column; 0 if it is not part of the grid */
+    bool *filled;   /* whether any row has a value there */
+    bool titled;    /* whether the grid has a row of labels */
+    Buf *out;
+} Layout;
+
+static Str cell_at(const Layout *layout, size_t row, size_t column) {
+    return layout->page->cells.items[row * layout->page->column_count + column];
+}
+
+static Str label_of(const Column *column) {
+    return str_of(column->label ? column->label : column->name);
+}
+
+static size_t label_width(const Column *column) {
+    size_t width = 0;
+    Str line;
+    for (Str rest = label_of(column); str_split(&rest, '\n', &line);)
+        width = MAX(width, utf8_width(line));
+    return width;
+}
+
+static void measure(Layout *layout) {
+    for (size_t i = 0; i < layout->page->column_count; i++) {
+        const Column *column = &layout->page->columns[i];
+        size_t width = 0;
+        for (size_t row = 0; row < layout->rows; row++)
+            width = MAX(width, utf8_width(cell_at(layout, row, i)));
+        layout->filled[i] = width > 0;
+        bool apart = column->heading || column->show == SHOW_PROSE;
+        if (apart || (!width && column->spare)) continue;
+        if (column->show == SHOW_KERNEL) width = MIN(width, WIDEST_KERNEL);
+        layout->widths[i] = MAX(width, label_width(column));
+        layout->titled |= label_width(column) > 0;
+    }
+}
+
+static size_t excess_width(const Layout *layout) {
+    size_t total = 0;
+    for (size_t i = 0; i < layout->page->column_count; i++)
+        if (layout->widths[i]) total += layout->widths[i] + (total ? GAP : 0);
+    return total > layout->page->width ? total - layout->page->width : 0;
+}
+
+static size_t narrowest(const Layout *layout, size_t index) {
+    const Column *column = &layout->page->columns[index];
+    size_t width = layout->widths[index];
+    if (column->show == SHOW_KERNEL) return MIN(width, MAX(NARROWEST_KERNEL, label_width(column)));
+    if (column->show == SHOW_NAME)
+        return MIN(width, MAX(layout->page->width / 3, label_width(column)));
+    return column->show == SHOW_WRAPPED ? MIN(width, NARROWEST_WRAPPED) : width;
+}
+
+/* How much narrowing can gain. Breaking rows after long names is the last resort. */
+static size_t slack(const Layout *layout, bool breaking) {
+    size_t total = 0;
+    for (size_t i = 0; i < layout->page->column_count; i++)
+        if (breaking || layout->page->columns[i].show != SHOW_NAME)
+            total += layout->widths[i] - narrowest(layout, i);
+    return total;
+}
+
+static bool drop_spare_column(Layout *layout) {
+    const Column *columns = layout->page->columns;
+    size_t best = NOT_FOUND;
+    for (size_t i = 0; i < layout->page->column_count; i++)
+        if (layout->widths[i] && columns[i].spare &&
+            (best == NOT_FOUND || columns[i].spare >= columns[best].spare))
+            best = i;
+    if (best != NOT_FOUND) layout->widths[best] = 0;
+    return best != NOT_FOUND;
+}
+
+/* Drops spare columns and narrows the others until the grid fits. False if it cannot. */
+static bool fit_upright(Layout *layout) {
+    const Page *page = layout->page;
+    if (!page->width) return page->column_count <= MOST_UPRIGHT_COLUMNS;
+    while (excess_width(layout) > slack(layout, false) && drop_spare_column(layout)) {
+    }
+    if (excess_width(layout) > slack(layout, true)) return false;
+    /* Wrapping loses nothing, so it goes first, but only to half the page. */
+    static const ColumnShow order[] = {SHOW_WRAPPED, SHOW_KERNEL, SHOW_WRAPPED, SHOW_NAME};
+    for (size_t turn = 0; turn < COUNT_OF(order); turn++) {
+        for (size_t i = 0; i < page->column_count; i++) {
+            size_t least = turn
+                               ? narrowest(layout, i)
+                               : MAX(narrowest(layout, i), MIN(layout->widths[i], page->width / 2));
+            size_t excess = page->columns[i].show == order[turn] ? excess_width(layout) : 0;
+            layout->widths[i] -= MIN(excess, layout->widths[i] - least);
+        }
+    }
+    return true;
+}
+
+static void end_line(Buf *out) {
+    while (out->length && out->data[out->length - 1] == ' ') out->length--;
+    buf_char(out, '\n');
+}
+
+/* Like end_line, but leaves no blank line after a name that took its own. */
+static void end_row(Buf *out) {
+    end_line(out);
+    if (str_ends(buf_view(out), "\n\n")) out->length--;
+}
+
+void page_wrap(Buf *out, Str text, size_t indent, size_t width) {
+    size_t room = width ? MAX(width - MIN(indent, width), NARROWEST_WRAPPED) : SIZE_MAX;
+    do {
+        buf_str(out, utf8_take_line(&text, room));
+        end_line(out);
+        if (text.length) buf_repeat(out, " ", indent);
+    } while (text.length);
+}
+
+static void put_padded(Buf *out, Str text, size_t width, bool right) {
+    size_t padding = width - MIN(width, utf8_width(text));
+    buf_repeat(out, " ", right ? padding : 0);
+    buf_str(out, text);
+    buf_repeat(out, " ", (right ? 0 : padding) + GAP);
+}
+
+static void put_cell(Buf *out, const Column *column, Str text, size_t width, bool right) {
+    Buf shortened = {0};
+    if (column->show == SHOW_KERNEL)
+        human_kernel(&shortened, text, width);
+    else
+        utf8_fit(&shortened, text, width);
+    put_padded(out, buf_view(&shortened), width, right);
+    buf_free(&shortened);
+}
+
+/* A label may take two lines. One of a single line sits on the lower. */
+static void print_labels(const Layout *layout) {
+    const Page *page = layout->page;
+    bool tall = false;
+    for (size_t i = 0; i < page->column_count; i++)
+        tall |= layout->widths[i] && str_contains(label_of(&page->columns[i]), "\n");
+    for (int line = tall ? 0 : 1; line < 2; line++) {
+        for (size_t i = 0; i < page->column_count; i++) {
+            if (!layout->widths[i]) continue;
+            Str label = label_of(&page->columns[i]);
+            size_t split = str_find(label, "\n");
+            Str upper = split < label.length ? str_head(label, split) : STR("");
+            Str lower = split < label.length ? str_tail(label, split + 1) : label;
+            put_padded(layout->out, line ? lower : upper, layout->widths[i],
+                       page->columns[i].type != TYPE_TEXT);
+        }
+        end_line(layout->out);
+    }
+}
+
+static bool starts_group(const Layout *layout, size_t row) {
+    for (size_t i = 0; row && i < layout->page->column_count; i++)
+        if (layout->page->columns[i].heading &&
+            !str_equal(cell_at(layout, row, i), cell_at(layout, row - 1, i)))
+            return true;
+    return row == 0;
+}
+
+/* Text stands for itself, and a number follows its label. Kernel names get the room that is left.
+ */
+static void word_heading(const Layout *layout, size_t row, size_t kernel_width, Buf *line) {
+    for (size_t i = 0; i < layout->page->column_count; i++) {
+        const Column *column = &layout->page->columns[i];
+        Str text = cell_at(layout, row, i);
+        if (!column->heading || !text.length) continue;
+        buf_separate(line, "  ");
+        if (column->type != TYPE_TEXT && label_of(column).length)
+            buf_printf(line, "%.*s ", STR_ARG(label_of(column)));
+        if (column->show == SHOW_KERNEL)
+            human_kernel(line, text, kernel_width);
+        else
+            buf_str(line, text);
+    }
+}
+
+static void print_heading(const Layout *layout, size_t row) {
+    Buf line = {0};
+    word_heading(layout, row, 1, &line);
+    size_t width = layout->page->width;
+    size_t room =
+        width ? width - MIN(width, utf8_width(buf_view(&line))) : 2 * (size_t)WIDEST_KERNEL;
+    line.length = 0;
+    word_heading(layout, row, MAX(room, NARROWEST_KERNEL), &line);
+    if (row) buf_char(layout->out, '\n');
+    if (line.length) page_wrap(layout->out, buf_view(&line), 0, width);
+    buf_free(&line);
+}
+
+static void print_row(const Layout *layout, size_t row) {
+    const Page *page = layout->page;
+    size_t used = 0;
+    for (size_t i = 0; i < page->column_count; i++) {
+        const Column *column = &page->columns[i];
+        if (!layout->widths[i]) continue;
+        if (column->show == SHOW_WRAPPED) {
+            page_wrap(layout->out, cell_at(layout, row, i), used, page->width);
+            used = 0;
+            break;
+        }
+        Str text = cell_at(layout, row, i);
+        if (column->show == SHOW_NAME && utf8_width(text) > layout->widths[i]) {
+            page_wrap(layout->out, text, used, page->width);
+            buf_repeat(layout->out, " ", used);
+            text = STR("");
+        }
+        put_cell(layout->out, column, text, layout->widths[i], column->type != TYPE_TEXT);
+        used += layout->widths[i] + GAP;
+    }
+    if (used) end_row(layout->out);
+    for (size_t i = 0; i < page->column_count; i++) {
+        if (page->columns[i].show != SHOW_PROSE || !cell_at(layout, row, i).length) continue;
+        buf_repeat(layout->out, " ", PROSE_INDENT);
+        page_wrap(layout->out, cell_at(layout, row, i), PROSE_INDENT, page->width);
+    }
+}
+
+static void print_upright(const Layout *layout) {
+    for (size_t row = 0; row < layout->rows; row++) {
+        if (starts_group(layout, row)) {
+            print_heading(layout, row);
+            if (layout->titled) print_labels(layout);
+        }
+        print_row(layout, row);
+    }
+}
+
+static size_t sideways_width(const Layout *layout, size_t row) {
+    size_t width = 1;
+    for (size_t i = 0; i < layout->page->column_count; i++) {
+        size_t own = utf8_width(cell_at(layout, row, i));
+        bool shortened = layout->rows > 1 && layout->page->columns[i].show == SHOW_KERNEL;
+        width = MAX(width, shortened ? MIN(own, NARROWEST_KERNEL) : own);
+    }
+    return MIN(width, WIDEST_SIDEWAYS_VALUE);
+}
+
+/* A name too long for its column takes a line of its own, since a shortened one cannot be typed. */
+static void print_sideways_name(Buf *out, const Column *column, size_t name_width, size_t width) {
+    Buf name = {0};
+    utf8_visible(&name, str_of(column->name));
+    bool fits = utf8_width(buf_view(&name)) <= name_width;
+    if (!fits) page_wrap(out, buf_view(&name), 0, width);
+    put_padded(out, fits ? buf_view(&name) : STR(""), name_width, false);
+    buf_free(&name);
+}
+
+/* A line for each column, with as many rows side by side as fit. */
+static void print_sideways(Layout *layout, Arena *arena) {
+    const Page *page = layout->page;
+    size_t width = page->width ? page->width : SIZE_MAX;
+    size_t *row_widths = arena_new(arena, size_t, layout->rows);
+    size_t name_width = 0;
+    for (size_t row = 0; row < layout->rows; row++) row_widths[row] = sideways_width(layout, row);
+    for (size_t i = 0; i < page->column_count; i++)
+        name_width = MAX(name_width, utf8_width(str_of(page->columns[i].name)));
+    name_width = MIN(name_width, width - WIDEST_SIDEWAYS_VALUE - GAP);
+
+    for (size_t first = 0, end = 0; first < layout->rows; first = end) {
+        size_t used = name_width;
+        do used += GAP + row_widths[end++];
+        while (end < layout->rows && used + GAP + row_widths[end] <= width);
+        if (first) buf_char(layout->out, '\n');
+        for (size_t i = 0; i < page->column_count; i++) {
+            if (!layout->filled[i] && page->columns[i].spare) continue;
+            print_sideways_name(layout->out, &page->columns[i], name_width, page->width);
+            for (size_t row = first; row < end; row++) {
+                Str text = cell_at(layout, row, i);
+                put_cell(layout->out, &page->columns[i], str_head(text, str_find(text, "\n")),
+                         row_widths[row], true);
+            }
+            end_line(layout->out);
+        }
+    }
+}
+
+void page_print(Page *page, Buf *out) {
+    Layout layout = {.page = page,
+                     .rows = page->cells.count / page->column_count,
+                     .out = out,
+                     .widths = arena_new(&page->arena, size_t, page->column_count),
+                     .filled = arena_new(&page->arena, bool, page->column_count)};
+    measure(&layout);
+    if (!fit_upright(&layout)) {
+        print_sideways(&layout, &page->arena);
+        return;
+    }
+    print_upright(&layout);
+    for (size_t i = 0; i < page->column_count; i++) {
+        const Column *column = &page->columns[i];
+        page->left_out[i] |=
+            layout.filled[i] && !layout.widths[i] && !column->heading && column->show != SHOW_PROSE;
+    }
+}
