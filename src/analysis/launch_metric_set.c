@@ -28,7 +28,6 @@ static bool pick(void *state, const char *pattern) {
     return found;
 }
 
-/* Chips before Volta name their metrics in another way, for which ncu knows no units either. */
 static bool has_older_names(const Session *session) {
     for (size_t i = 0; i < session->devices.count; i++) {
         unsigned capability = device_capability(&session->devices.items[i]);
@@ -48,8 +47,9 @@ MetricSet metric_set_pick(const Profile *profile, MetricPicker *picker) {
     picker_run(picker, (MetricSource){pick, &picking});
     for (size_t i = 0; i < picking.all.count; i++) picker_offer(picker, picking.all.items[i].name);
     bool older = has_older_names(&profile->session);
-    for (size_t i = 0; !older && i < picking.picked.count; i++)
-        picking.picked.items[i].unit = metric_unit(picking.arena, picking.picked.items[i].name);
+    for (size_t i = 0; i < picking.picked.count; i++)
+        picking.picked.items[i].unit =
+            metric_unit(picking.arena, picking.picked.items[i].name, older);
     return picking.picked;
 }
 

@@ -3,14 +3,23 @@
 #include "analysis/info.h"
 #include "analysis/launch_metrics.h"
 #include "analysis/roofline/roofline.h"
+#include "analysis/samples/table.h"
 #include "table/concat.h"
+#include "table/unpivot.h"
 
 bool reports_open(const Request *request, Reports *reports) {
     *reports = (Reports){arena_new(&request->job->arena, Report, request->paths.count),
                          request->paths.count};
     if (!reports->count) return job_misuse(request->job, "name a report, or - for standard input");
-    for (size_t i = 0; i < reports->count; i++)
+    for (size_t i = 0; i < reports->count; i++) {
+        const Report *report = &reports->items[i];
         if (!report_open(request, request->paths.items[i].data, &reports->items[i])) return false;
+        if (request->command != COMMAND_INFO && !report->trace != !reports->items[0].trace)
+            return job_misuse(
+                request->job,
+                "%s and %s come from different profilers, whose rows do not fit one table",
+                reports->items[0].name, report->name);
+    }
     return true;
 }
 
@@ -24,9 +33,17 @@ static Table *profile_metrics(const Profile *profile, const Query *query, Metric
                             : launch_metrics_wide(profile, query, set);
 }
 
+static Table *trace_metrics(Trace *trace, const Query *query, MetricPicker *picker) {
+    const SeriesSet *set = series_pick(trace, query, picker);
+    if (!set) return NULL;
+    Table *table = sample_table(set);
+    return query->long_form ? table_unpivot(table, SAMPLE_FIRST_SERIES, set->list.count) : table;
+}
+
 static Table *report_table(CommandId command, const Report *report, const Query *query,
                            MetricPicker *picker) {
     const Profile *profile = report->profile;
+    if (report->trace) return trace_metrics(report->trace, query, picker);
     switch (command) {
     case COMMAND_INFO: return profile_info(profile, query);
     case COMMAND_ROOFLINE: return roofline_table(&profile, 1, query);

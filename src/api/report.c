@@ -1,6 +1,7 @@
 #include "api/report.h"
 
 #include "base/unpack.h"
+#include "nsys/export/export.h"
 
 enum { SNIFFED_BYTES = 4096 };
 
@@ -42,6 +43,11 @@ bool report_open(const Request *request, const char *path, Report *report) {
         report->profile =
             request_suits(request, FOR_PROFILES, input->name) ? profile_open(job, input) : NULL;
         return report->profile != NULL;
+    }
+    if (export_recognises(start)) {
+        report->trace =
+            request_suits(request, FOR_TRACES, input->name) ? export_open(job, input) : NULL;
+        return report->trace != NULL;
     }
     return job_fail(job,
                     "%s: this is not a report that nsift reads. Give it a report from ncu -o "

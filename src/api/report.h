@@ -4,11 +4,13 @@
 
 #include "api/request.h"
 #include "ncu/profile.h"
+#include "nsys/trace.h"
 
 typedef struct {
     const char *path; /* as the user gave it */
     const char *name; /* for messages */
-    Profile *profile;
+    Profile *profile; /* one of these two is set */
+    Trace *trace;
 } Report;
 
 bool report_open(const Request *request, const char *path, Report *report);

@@ -53,6 +53,11 @@ bool request_set(Request *request, const Option *option, const char *value) {
 bool request_suits(const Request *request, ReportKind kind, const char *report_name) {
     static const char *const tools[] = {
         [FOR_PROFILES] = "Nsight Compute", [FOR_TRACES] = "Nsight Systems"};
+    if (request->command == COMMAND_ROOFLINE && kind == FOR_TRACES)
+        return job_fail(request->job,
+                        "%s: this is an Nsight Systems trace, which counts no FLOPs. A roofline "
+                        "needs a report from: ncu --set roofline -o REPORT ./app",
+                        report_name);
     for (size_t i = 0; i < request->given.count; i++) {
         const Option *option = &request->given.items[i];
         if (option->reports != FOR_ANY && option->reports != kind)

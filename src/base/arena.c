@@ -78,7 +78,7 @@ void *arena_grow(Arena *arena, void *items, size_t *capacity, size_t size) {
     size_t used = *capacity * size;
     *capacity = *capacity ? *capacity * 2 : 8;
     void *grown = arena_bytes(arena, mem_product(*capacity, size));
-    return used ? memcpy(grown, items, used) : grown;
+    return items ? memcpy(grown, items, used) : grown;
 }
 
 void arena_defer(Arena *arena, void (*cleanup)(void *), void *resource) {

@@ -43,7 +43,7 @@ __attribute__((returns_nonnull)) void *arena_grow(Arena *arena, void *items, siz
 /* Appends an item, given as a value or a compound literal. `vec` is evaluated more than once. */
 #define vec_push(arena, vec, ...)                                                                  \
     do {                                                                                           \
-        if ((vec)->count == (vec)->capacity)                                                       \
+        if (!(vec)->items || (vec)->count == (vec)->capacity)                                      \
             (vec)->items =                                                                         \
                 arena_grow(arena, (vec)->items, &(vec)->capacity, sizeof *(vec)->items);           \
         (vec)->items[(vec)->count] = (__VA_ARGS__);                                                \

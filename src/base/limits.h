@@ -13,8 +13,14 @@
 /* Devices, tool versions and open NVTX ranges that a report or a launch lists. */
 #define LIMIT_LISTED 4096
 
+/* Sampled metrics of one trace. Real sets have a few hundred. */
+#define LIMIT_SAMPLED_METRICS 16384
+
 /* Messages within messages. Real section definitions nest 8 deep. */
 #define LIMIT_NESTING 32
+
+/* SQLite instructions for one query, for each byte of an export. A real one needs about 1. */
+#define LIMIT_QUERY_STEPS_PER_BYTE 100
 
 /* A compressed report may unpack to this size, or to this many times its own if that is more. */
 #define LIMIT_UNPACKED_BYTES (2048 * MIB)

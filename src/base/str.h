@@ -15,7 +15,7 @@ typedef struct {
 /* The two arguments of a "%.*s". */
 #define STR_ARG(s) (int)(s).length, (s).data ? (s).data : ""
 
-static inline Str str_of(const char *text) { return (Str){text, text ? strlen(text) : 0}; }
+static inline Str str_of(const char *text) { return text ? (Str){text, strlen(text)} : STR(""); }
 
 static inline bool str_equal(Str a, Str b) {
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);

@@ -21,7 +21,7 @@ enum { NO_PROCESS = -1 };
 typedef struct {
     uint64_t offset;
     uint64_t block_end;
-    uint64_t launch;            /* the ID of the next result */
+    uint64_t launch;            /* the number of results passed */
     int64_t process;            /* of the current block, or NO_PROCESS */
     uint32_t left[ENTRY_KINDS]; /* entries to come in the current block */
 } Position;

@@ -23,7 +23,7 @@ PROTO_INLINE Cell decode_value(Proto value) {
 
 /* The details of one session are spread over many blocks; each call adds one block's. */
 void decode_session(Session *session, Arena *arena, Proto details);
-void decode_process(Session *session, Arena *arena, Proto process);
+Process decode_process(Session *session, Arena *arena, Proto process);
 
 /* Fills in a launch whose profile, ID and kind are set. False if the message is damaged. */
 bool decode_result(Launch *launch, Arena *arena, Str message);

@@ -16,7 +16,7 @@ enum {
     BLOCK_GRAPHS = 9
 };
 enum { STRINGS_ENTRY = 1 };
-enum { PROCESS_ID = 1, PROCESS_NAME = 3 };
+enum { PROCESS_ID = 1, PROCESS_HOST = 2, PROCESS_NAME = 3 };
 
 enum {
     SESSION_PROCESS_ID = 1,

@@ -15,23 +15,48 @@ static void add_strings(Profile *profile, Proto strings) {
 
 static bool add_header(Profile *profile, Str header) {
     bool bad = false;
+    profile->indexed_process = (Process){0};
     for (Proto m = proto_open(header, &bad); proto_next(&m);) {
         if (m.field == BLOCK_STRINGS) add_strings(profile, proto_enter(&m));
         if (m.field == BLOCK_SESSION)
             decode_session(&profile->session, &profile->job->arena, proto_enter(&m));
         if (m.field == BLOCK_PROCESS)
-            decode_process(&profile->session, &profile->job->arena, proto_enter(&m));
+            profile->indexed_process =
+                decode_process(&profile->session, &profile->job->arena, proto_enter(&m));
     }
     return !bad;
 }
 
+static int compare_processes(const Process *a, const Process *b) {
+    return a->id != b->id ? ORDER(a->id, b->id) : str_compare(a->host, b->host);
+}
+
 static void add_launch(Profile *profile, const Position *start) {
-    const Position *part =
-        profile->parts.count ? &profile->parts.items[profile->parts.count - 1] : NULL;
-    if (!part || start->offset - part->offset >= PART_BYTES ||
-        start->launch - part->launch >= PART_LAUNCHES)
-        vec_push(&profile->job->arena, &profile->parts, *start);
+    Part *last = profile->parts.count ? &profile->parts.items[profile->parts.count - 1] : NULL;
+    if (!last || start->offset - last->start.offset >= PART_BYTES || last->count == PART_LAUNCHES ||
+        compare_processes(&last->process, &profile->indexed_process) != 0)
+        vec_push(&profile->job->arena, &profile->parts,
+                 (Part){*start, profile->launch_count, 1, profile->indexed_process});
+    else
+        last->count++;
     profile->launch_count++;
+}
+
+static int by_process(const void *left, const void *right) {
+    const Part *a = left;
+    const Part *b = right;
+    int order = compare_processes(&a->process, &b->process);
+    return order ? order : ORDER(a->start.offset, b->start.offset);
+}
+
+/* ncu numbers the launches of a finished report process by process, in order of process ID. */
+static void number_as_ncu(Profile *profile) {
+    vec_sort(&profile->parts, by_process);
+    uint64_t next = 0;
+    for (size_t i = 0; i < profile->parts.count; i++) {
+        profile->parts.items[i].first = next;
+        next += profile->parts.items[i].count;
+    }
 }
 
 static void index_blocks(Profile *profile) {
@@ -95,20 +120,20 @@ Profile *profile_open(Job *job, const Input *input) {
     Profile *profile = arena_new(&job->arena, Profile, 1);
     *profile = (Profile){.job = job, .input = input, .name = input->name};
     index_blocks(profile);
+    number_as_ncu(profile);
     return judge_ending(profile) ? profile : NULL;
 }
 
 LaunchSpan profile_part(const Profile *profile, size_t part) {
-    bool last = part + 1 == profile->parts.count;
-    return (LaunchSpan){profile->parts.items[part].launch,
-                        last ? profile->launch_count : profile->parts.items[part + 1].launch};
+    const Part *own = &profile->parts.items[part];
+    return (LaunchSpan){own->first, own->first + own->count};
 }
 
-static const Position *part_holding(const Profile *profile, uint64_t id) {
+static const Part *part_holding(const Profile *profile, uint64_t id) {
     size_t low = 0;
     for (size_t high = profile->parts.count; high - low > 1;) {
         size_t middle = low + (high - low) / 2;
-        if (profile->parts.items[middle].launch <= id)
+        if (profile->parts.items[middle].first <= id)
             low = middle;
         else
             high = middle;
@@ -127,10 +152,12 @@ bool profile_read(const Profile *profile, LaunchCursor *cursor, uint64_t id, Are
     static const char changed[] = "the file changed while it was read, so the launch is left out";
     *launch = (Launch){.profile = profile, .id = id};
     Position *position = &cursor->position;
-    const Position *part = part_holding(profile, id);
-    if (position->offset < part->offset || position->launch > id) *position = *part;
+    const Part *part = part_holding(profile, id);
+    uint64_t in_file = part->start.launch + (id - part->first);
+    if (cursor->part != part || position->launch > in_file)
+        *cursor = (LaunchCursor){part->start, part};
     Step step = {0};
-    while (position->launch <= id)
+    while (position->launch <= in_file)
         if (blocks_step(profile->input, position, arena, &step) >= STEP_END)
             return launch_damaged(launch, changed);
     char *message = arena_bytes(arena, step.size);

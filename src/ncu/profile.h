@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     uint32_t id;
-    Str name;
+    Str host, name;
 } Process;
 typedef struct {
     Str provider, version;
@@ -31,6 +31,13 @@ typedef struct {
     Intern process_ids;
 } Session;
 
+/* Launches of one process that follow each other in the file. */
+typedef struct {
+    Position start;
+    uint64_t first, count; /* IDs */
+    Process process;
+} Part;
+
 typedef struct {
     Job *job;
     const Input *input;
@@ -39,9 +46,10 @@ typedef struct {
     Intern metric_names;
     VEC(uint32_t) name_of_string; /* the file's string numbers, as numbers of metric_names */
     uint64_t launch_count;
-    VEC(Position) parts; /* where each run of launches starts */
-    Position indexed;    /* how far the file has been walked */
-    StepKind ending;     /* and what stopped the walk there */
+    VEC(Part) parts;         /* by ID */
+    Process indexed_process; /* that of the block at `indexed` */
+    Position indexed;        /* how far the file has been walked */
+    StepKind ending;         /* and what stopped the walk there */
 } Profile;
 
 typedef struct {
@@ -76,6 +84,7 @@ LaunchSpan profile_part(const Profile *profile, size_t part);
 /* Reads launches in rising order of ID, on any thread. Zeroed, it is ready for any launch. */
 typedef struct {
     Position position;
+    const Part *part;
 } LaunchCursor;
 
 /* False, with a note that makes the job incomplete, if that launch is damaged. */

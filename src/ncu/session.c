@@ -63,10 +63,16 @@ void decode_session(Session *session, Arena *arena, Proto details) {
     }
 }
 
-void decode_process(Session *session, Arena *arena, Proto process) {
+Process decode_process(Session *session, Arena *arena, Proto process) {
     uint32_t id = (uint32_t)proto_get_uint(process, PROCESS_ID, 0);
-    size_t index = intern_add(&session->process_ids, arena, KEY_OF(id));
+    Buf key = {0};
+    buf_str(&key, KEY_OF(id));
+    buf_str(&key, proto_get_bytes(process, PROCESS_HOST));
+    size_t index = intern_add(&session->process_ids, arena, buf_view(&key));
+    buf_free(&key);
     if (index == session->processes.count)
-        vec_push(arena, &session->processes, (Process){.id = id});
+        vec_push(arena, &session->processes,
+                 (Process){id, str_tail(session->process_ids.strings.items[index], sizeof id)});
     keep_text(&session->processes.items[index].name, arena, proto_get_bytes(process, PROCESS_NAME));
+    return session->processes.items[index];
 }

@@ -75,6 +75,8 @@ static const Rule counter_exceptions[] = {
     {"idc__requests*", ""},
     {"l1tex__t_set_conflicts*", "cycle"},
     {"fe__output_ops*", "ops"},
+    {"sm__?cc_requests*", "cycle"},
+    {"gpu__scheduler_engine*", "cycle"},
     {"*__issue_active*", "cycle"},
     {"*__issue_inst?*", "cycle"},
 };
@@ -145,7 +147,11 @@ static Str without_group(Str name) {
     return name;
 }
 
-const char *metric_unit(Arena *arena, Str name) {
+const char *metric_unit(Arena *arena, Str name, bool before_volta) {
+    /* Those chips name their metrics in another way, for which ncu knows no other units either. */
+    if (before_volta && !str_contains(name, "occupancy_limit_") &&
+        !str_contains(name, "_warps_avg_per_active_cycle"))
+        return "";
     Str suffix = without_group(name);
     Str stem = {0};
     Str rollup = {0};

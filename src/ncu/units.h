@@ -5,6 +5,6 @@
 #include "base/arena.h"
 
 /* ncu's base unit, spelled as ncu does ("byte/s", "hz"); "" if there is none or it is not known. */
-const char *metric_unit(Arena *arena, Str name);
+const char *metric_unit(Arena *arena, Str name, bool before_volta);
 
 #endif

@@ -1,0 +1,31 @@
+# The README's commands. CMake does the work; see CMakePresets.json for the other builds.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+# The first Python that has pytest: a distribution's own may hide behind pyenv or conda.
+PYTHON ?= $(shell python3 -c 'import pytest' 2>/dev/null && echo python3 || echo /usr/bin/python3)
+
+.PHONY: all demo test lint clean build-packages test-packages
+
+all:
+	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
+	@cmake --build $(BUILD) --parallel $(JOBS) $(if $(VERBOSE),,>/dev/null)
+	@echo "Built $(BUILD)/nsift"
+
+build-packages test-packages:
+	@scripts/install-packages.sh $(@:-packages=)
+
+demo: build-packages
+	@$(MAKE) --no-print-directory all
+	$(BUILD)/nsift roofline examples/synthetic.ncu-rep -f text --plot roofline.svg
+	@echo "The chart is in roofline.svg. The example is synthetic: no GPU measured it."
+
+test: test-packages
+	@$(MAKE) --no-print-directory all CMAKE_FLAGS="$(CMAKE_FLAGS) -DNSIFT_TESTS=ON"
+	cd $(BUILD) && ctest --output-on-failure
+	NSIFT=$(abspath $(BUILD))/nsift $(PYTHON) -m pytest $(PYTEST_FLAGS)
+
+lint:
+	scripts/lint.sh $(BUILD)
+
+clean:
+	rm -rf build build-*

@@ -1,0 +1,56 @@
+import fcntl
+import os
+from pathlib import Path
+
+import pytest
+from support import ncu_writer, tools
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """With NSIFT_NO_SKIPS, a test that lacks a tool or the corpus fails instead."""
+    report = (yield).get_result()
+    if (
+        report.skipped
+        and os.environ.get("NSIFT_NO_SKIPS")
+        and "not applicable" not in str(report.longrepr)
+    ):
+        report.outcome = "failed"
+        report.longrepr = f"skipping is forbidden: {report.longrepr}"
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes bytes, text or a list of launches to a new file."""
+    names = (tmp_path / f"input{i}" for i in range(10**6))
+
+    def writer(content, name=None, **details):
+        if isinstance(content, list):
+            content = ncu_writer.report(content, **details)
+        path = tmp_path / name if name else next(names)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return writer
+
+
+@pytest.fixture(scope="session")
+def export(tmp_path_factory):
+    """The SQLite export of a corpus trace or stored export, made once for all test processes."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = Path(
+        os.environ.get("NSIFT_EXPORTS") or (folder.parent if "popen-" in folder.name else folder)
+    )
+
+    def exporter(name):
+        source = tools.corpus(name)
+        path = folder / f"{source.name}.sqlite"
+        with open(folder / f"{source.name}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not path.exists() and source.suffix == ".zst":
+                path.write_bytes(tools.zstd(source.read_bytes(), "-d"))
+            elif not path.exists():
+                tools.nsys("export", "-t", "sqlite", "--include-json", "true", "-o", path, source)
+        return path
+
+    return exporter

@@ -1,0 +1,1 @@
+"""Writers of reports, and helpers that the tests share."""

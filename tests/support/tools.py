@@ -1,0 +1,126 @@
+"""Running nsift, and finding the corpus and NVIDIA's tools."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import os
+import pty
+import shutil
+import subprocess
+import termios
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+NSIFT = os.environ.get("NSIFT", str(ROOT / "build/nsift"))
+CORPUS = Path(os.environ.get("NSIFT_CORPUS", ROOT.parent / "shared/corpus"))
+EXAMPLE = ROOT / "examples/synthetic.ncu-rep"
+csv.field_size_limit(1 << 30)
+
+
+def run(*arguments, status=0, env=None, **options):
+    """Runs nsift and checks its exit status. Output must be valid UTF-8."""
+    environment = {k: v for k, v in os.environ.items() if k != "COLUMNS"} | (env or {})
+    options.setdefault("stdout", subprocess.PIPE)
+    options.setdefault("timeout", 120)
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    done = subprocess.run(
+        [NSIFT, *map(str, arguments)], stderr=subprocess.PIPE, env=environment, **options
+    )
+    done.out, done.err = (done.stdout or b"").decode(), done.stderr.decode()
+    assert done.returncode in (status if isinstance(status, tuple) else (status,)), done.err
+    assert "Sanitizer" not in done.err and "runtime error" not in done.err, done.err
+    return done
+
+
+def rows(*arguments, **options):
+    return json.loads(run(*arguments, "-f", "json", **options).out)
+
+
+def read_csv(text, **options):
+    return list(csv.DictReader(io.StringIO(text, newline=""), **options))
+
+
+def one(table, **wanted):
+    (found,) = [row for row in table if all(row[key] == value for key, value in wanted.items())]
+    return found
+
+
+def on_terminal(*arguments, columns=80, stream="stdout"):
+    """What nsift writes to a terminal of that width."""
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, columns))
+    environment = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "NO_COLOR")}
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, stream: theirs}
+    with subprocess.Popen(
+        [NSIFT, *map(str, arguments)], env=environment | {"TERM": "xterm"}, **streams
+    ):
+        os.close(theirs)
+        seen = b""
+        try:
+            while chunk := os.read(ours, 65536):
+                seen += chunk
+        except OSError:  # how Linux reports that the other side has closed
+            pass
+    os.close(ours)
+    return seen.decode().replace("\r\n", "\n")
+
+
+def peak_memory(*arguments):
+    """In bytes. GNU time forks from a small process, so the tests' own memory does not count."""
+    if os.environ.get("NSIFT_SANITIZED"):
+        pytest.skip("not applicable: sanitizers hold on to freed memory")
+    command = [program("time"), "-f", "%M", NSIFT, *map(str, arguments)]
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return int(done.stderr.split()[-1]) * 1024
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def corpus(name):
+    path = CORPUS / name
+    if not path.exists():
+        pytest.skip(f"the corpus is not at {CORPUS}; set NSIFT_CORPUS")
+    return path
+
+
+def corpus_names(folder, *without):
+    """For parametrize. With no corpus it gives one name, whose test then skips."""
+    names = sorted(f"{folder}/{path.name}" for path in (CORPUS / folder).glob("*"))
+    return [n for n in names if not any(part in n for part in without)] or [f"{folder}/absent"]
+
+
+def nsight(path):
+    """A file of the Nsight Compute package, which also holds nsys."""
+    home = os.environ.get("NSIFT_NSIGHT")
+    if not home or not (Path(home) / path).exists():
+        pytest.skip("NVIDIA's tools are missing; see scripts/install-nsight.sh")
+    return Path(home) / path
+
+
+def ncu(*arguments):
+    done = subprocess.run([nsight("ncu"), *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def nsys_path():
+    return nsight("host/target-linux-x64/nsys")
+
+
+def nsys(*arguments, **options):
+    done = subprocess.run([nsys_path(), *arguments], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def zstd(data, *options):
+    return subprocess.run(
+        [program("zstd"), "-qc", *options], input=data, capture_output=True, check=True
+    ).stdout

@@ -1,0 +1,8 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+file(GLOB unit_sources CONFIGURE_DEPENDS *_test.c)
+foreach(source ${unit_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE nsift_core PkgConfig::cmocka)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,106 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/human.h"
+#include "base/number.h"
+#include "base/utf8.h"
+#include "unit.h"
+#include "write/plain.h"
+
+enum { TRIALS = 100000 };
+
+TEST(doubles_read_back_to_the_same_value) {
+    uint64_t seed = 1;
+    for (int i = 0; i < TRIALS; i++) {
+        union {
+            uint64_t bits;
+            double value;
+        } number = {next_random(&seed)};
+        char text[NUMBER_ROOM + 1];
+        if (!isfinite(number.value)) continue;
+        *number_write_double(text, number.value) = '\0';
+        assert_true(strtod(text, NULL) == number.value);
+    }
+}
+
+TEST(integers_of_every_length_match_printf) {
+    uint64_t seed = 2;
+    for (int i = 0; i < TRIALS; i++) {
+        int64_t value = i ? (int64_t)next_random(&seed) / ((int64_t)1 << i % 63) : INT64_MIN;
+        char ours[NUMBER_ROOM + 1];
+        char theirs[NUMBER_ROOM];
+        *number_write_int(ours, value) = '\0';
+        snprintf(theirs, sizeof theirs, "%" PRId64, value);
+        assert_string_equal(ours, theirs);
+        int64_t back = 0;
+        assert_true(number_parse_int(str_of(ours), &back) && back == value);
+    }
+}
+
+TEST(only_decimal_numbers_parse) {
+    static const char *const refused[] = {"",     "-",  ".",     "nan", "inf",
+                                          "0x10", "1e", "1e999", "1,5", " 1"};
+    double value = 0;
+    uint64_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_false(number_parse_double(str_of(refused[i]), &value));
+    assert_true(number_parse_double(STR("-.5e1"), &value) && value == -5);
+    assert_false(number_parse_uint(STR("18446744073709551616"), &count));
+}
+
+TEST(rounding_carries_into_the_next_prefix) {
+    Arena arena = {0};
+    assert_string_equal(human_text(&arena, 999.96e6, "byte/s"), "1 GB/s");
+    assert_string_equal(human_text(&arena, 19005312, "ns"), "19.01 ms");
+    assert_string_equal(human_text(&arena, 1234567.4, "cycle"), "1,234,567 cycle");
+    arena_free(&arena);
+}
+
+TEST(kernel_names_lose_the_least_telling_parts_first) {
+    static const struct {
+        size_t width;
+        const char *shown;
+    } cases[] = {{50, "void ns::gemm<(int)16, a::b>(float *, int)"},
+                 {30, "ns::gemm<(int)16, a::b>"},
+                 {20, "gemm<16, a::b>"},
+                 {8, "gemm<16…"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Buf text = {0};
+        human_kernel(&text, str_of(cases[0].shown), cases[i].width);
+        assert_string_equal(buf_cstr(&text), cases[i].shown);
+        buf_free(&text);
+    }
+}
+
+TEST(controls_and_stray_bytes_become_visible) {
+    Buf text = {0};
+    utf8_visible(&text, STR("\x1b[2J\xc2\x9b\xc0\x80\xed\xa0\x80é\xf0\x9f"));
+    assert_string_equal(buf_cstr(&text), "\\x1b[2J\\x9b�����é��");
+    buf_free(&text);
+}
+
+TEST(the_fast_scan_stops_where_a_plain_loop_does) {
+    for (size_t at = 0; at < 20; at++) {
+        for (int byte = 0; byte < 256; byte++) {
+            char text[] = "abcdefghij klmnop~!#";
+            text[at] = (char)byte;
+            bool stops = byte < ' ' || byte > '~' || byte == ',' || byte == '"';
+            assert_int_equal(plain_length((Str){text, 20}, ',', '"'), stops ? at : 20);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(doubles_read_back_to_the_same_value),
+        cmocka_unit_test(integers_of_every_length_match_printf),
+        cmocka_unit_test(only_decimal_numbers_parse),
+        cmocka_unit_test(rounding_carries_into_the_next_prefix),
+        cmocka_unit_test(kernel_names_lose_the_least_telling_parts_first),
+        cmocka_unit_test(controls_and_stray_bytes_become_visible),
+        cmocka_unit_test(the_fast_scan_stops_where_a_plain_loop_does),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
