@@ -2,7 +2,7 @@
 # Installs the missing Debian or Ubuntu packages for: build, test or ci.
 set -eu
 
-packages="gcc g++ libc6-dev make cmake pkg-config libsqlite3-dev libzstd-dev"
+packages="gcc g++ libc6-dev make cmake pkg-config libsqlite3-dev libzstd-dev libyaml-dev"
 case "$1" in test | ci)
     packages="$packages libcmocka-dev python3 python3-pytest time zstd" ;;
 esac

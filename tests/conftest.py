@@ -54,3 +54,31 @@ def export(tmp_path_factory):
         return path
 
     return exporter
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Saves a constructed export to a new file."""
+    names = (tmp_path / f"export{i}.sqlite" for i in range(10**6))
+    return lambda export: export.save(next(names))
+
+
+@pytest.fixture
+def real_schema(tmp_path):
+    """An export by the real nsys that has every table, to put constructed rows into."""
+    path = tmp_path / "schema.sqlite"
+    tools.nsys(
+        "export",
+        "-t",
+        "sqlite",
+        "--lazy=false",
+        "-o",
+        path,
+        tools.corpus("nsys/jetson-orin-cuda.nsys-rep"),
+    )
+    return path
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))

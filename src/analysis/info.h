@@ -4,6 +4,7 @@
 
 #include "analysis/query.h"
 #include "ncu/profile.h"
+#include "nsys/trace.h"
 #include "table/stored.h"
 
 StoredTable *info_new(Job *job);
@@ -13,5 +14,6 @@ void info_add_count(StoredTable *info, const char *topic, Str name, uint64_t cou
 void info_add_time(StoredTable *info, const char *topic, Str name, int64_t unix_seconds);
 
 Table *profile_info(const Profile *profile, const Query *query);
+Table *trace_info(Trace *trace);
 
 #endif

@@ -19,9 +19,20 @@ typedef struct {
     StrList metrics; /* each ended by a NUL */
     bool long_form, list, instances, rules, per_kernel;
     const char *aggregate;
+    bool summary;
+    int64_t every; /* ns; 0 for none */
+
+    StrList kinds; /* each a comma-separated list */
+    Patterns names;
+    bool unsorted;
+    const char *of;
+    StrList by; /* each a comma-separated list */
 
     bool all, combine, explain;
     Peaks peak_flops, peak_bandwidth;
 } Query;
+
+/* Whether --by names the word. */
+bool query_by(const Query *query, const char *word);
 
 #endif

@@ -1,11 +1,11 @@
 #include "api/catalog.h"
 
+#include "analysis/events/events.h"
 #include "analysis/info.h"
 #include "analysis/launch_metrics.h"
 #include "analysis/roofline/roofline.h"
-#include "analysis/samples/table.h"
+#include "analysis/samples/metrics.h"
 #include "table/concat.h"
-#include "table/unpivot.h"
 
 bool reports_open(const Request *request, Reports *reports) {
     *reports = (Reports){arena_new(&request->job->arena, Report, request->paths.count),
@@ -33,17 +33,19 @@ static Table *profile_metrics(const Profile *profile, const Query *query, Metric
                             : launch_metrics_wide(profile, query, set);
 }
 
-static Table *trace_metrics(Trace *trace, const Query *query, MetricPicker *picker) {
+static Table *trace_table(CommandId command, Trace *trace, const Query *query,
+                          MetricPicker *picker) {
+    if (command == COMMAND_INFO) return trace_info(trace);
+    if (command == COMMAND_EVENTS) return events_table(trace, query);
+    if (command == COMMAND_STATS) return stats_table(trace, query);
     const SeriesSet *set = series_pick(trace, query, picker);
-    if (!set) return NULL;
-    Table *table = sample_table(set);
-    return query->long_form ? table_unpivot(table, SAMPLE_FIRST_SERIES, set->list.count) : table;
+    return set ? sampled_metrics(set) : NULL;
 }
 
 static Table *report_table(CommandId command, const Report *report, const Query *query,
                            MetricPicker *picker) {
     const Profile *profile = report->profile;
-    if (report->trace) return trace_metrics(report->trace, query, picker);
+    if (report->trace) return trace_table(command, report->trace, query, picker);
     switch (command) {
     case COMMAND_INFO: return profile_info(profile, query);
     case COMMAND_ROOFLINE: return roofline_table(&profile, 1, query);

@@ -1,6 +1,7 @@
 #include "api/report.h"
 
 #include "base/unpack.h"
+#include "nsys/convert.h"
 #include "nsys/export/export.h"
 
 enum { SNIFFED_BYTES = 4096 };
@@ -29,6 +30,18 @@ static const Input *unpack(Job *job, const Input *packed) {
     return unpacker->unpacked;
 }
 
+static Trace *open_trace(const Request *request, const Input *input, Str start) {
+    Job *job = request->job;
+    const Input *exported =
+        export_recognises(start) ? input : trace_export(job, input, nsys_find(job, request->nsys));
+    if (exported) return export_open(job, exported);
+    job_fail(job,
+             "%s: reading a trace needs nsys, and none was found. Name it with --nsys, or run this "
+             "where it is: nsys export -t sqlite --include-json true TRACE",
+             input->name);
+    return NULL;
+}
+
 bool report_open(const Request *request, const char *path, Report *report) {
     Job *job = request->job;
     const Input *input = input_open(job, path);
@@ -44,13 +57,14 @@ bool report_open(const Request *request, const char *path, Report *report) {
             request_suits(request, FOR_PROFILES, input->name) ? profile_open(job, input) : NULL;
         return report->profile != NULL;
     }
-    if (export_recognises(start)) {
-        report->trace =
-            request_suits(request, FOR_TRACES, input->name) ? export_open(job, input) : NULL;
+    if (export_recognises(start) || trace_file_recognises(start)) {
+        report->trace = request_suits(request, FOR_TRACES, input->name)
+                            ? open_trace(request, input, start)
+                            : NULL;
         return report->trace != NULL;
     }
     return job_fail(job,
                     "%s: this is not a report that nsift reads. Give it a report from ncu -o "
-                    "(.ncu-rep, .ncu-repz) or a SQLite export from nsys",
+                    "(.ncu-rep, .ncu-repz), or a trace from nsys (.nsys-rep, .sqlite)",
                     input->name);
 }

@@ -58,6 +58,12 @@ bool request_suits(const Request *request, ReportKind kind, const char *report_n
                         "%s: this is an Nsight Systems trace, which counts no FLOPs. A roofline "
                         "needs a report from: ncu --set roofline -o REPORT ./app",
                         report_name);
+    if ((request->command == COMMAND_EVENTS || request->command == COMMAND_STATS) &&
+        kind == FOR_PROFILES)
+        return job_fail(request->job,
+                        "%s: this is an Nsight Compute report, which has no timeline. Try nsift "
+                        "metrics --per-kernel, or record a trace with: nsys profile ./app",
+                        report_name);
     for (size_t i = 0; i < request->given.count; i++) {
         const Option *option = &request->given.items[i];
         if (option->reports != FOR_ANY && option->reports != kind)

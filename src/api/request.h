@@ -4,7 +4,14 @@
 
 #include "analysis/query.h"
 
-typedef enum { COMMAND_INFO, COMMAND_ROOFLINE, COMMAND_METRICS, COMMANDS } CommandId;
+typedef enum {
+    COMMAND_INFO,
+    COMMAND_ROOFLINE,
+    COMMAND_METRICS,
+    COMMAND_EVENTS,
+    COMMAND_STATS,
+    COMMANDS
+} CommandId;
 
 typedef enum { FOR_ANY, FOR_PROFILES, FOR_TRACES } ReportKind;
 
@@ -28,7 +35,7 @@ struct Request {
     CommandId command;
     StrList paths;
     Query query;
-    const char *output, *format, *plot;
+    const char *output, *format, *plot, *nsys;
     bool verbatim, ncu_options, help;
     VEC(Option) given;
 };

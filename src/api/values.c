@@ -37,6 +37,21 @@ bool add_text(Request *request, const Option *option, void *target, const char *
     return true;
 }
 
+bool add_choices(Request *request, const Option *option, void *target, const char *value) {
+    Str piece;
+    const char *chosen = NULL;
+    for (Str rest = str_of(value); str_split(&rest, ',', &piece);)
+        if (!set_choice(request, option, &chosen, arena_copy(&request->job->arena, piece).data))
+            return false;
+    return add_text(request, option, target, value);
+}
+
+bool set_one_choice(Request *request, const Option *option, void *target, const char *value) {
+    const char *chosen = NULL;
+    ((StrList *)target)->count = 0;
+    return set_choice(request, option, &chosen, value) && add_text(request, option, target, value);
+}
+
 bool add_pattern(Request *request, const Option *option, void *target, const char *value) {
     return patterns_add(request->job, target, option->name, value);
 }
@@ -80,6 +95,11 @@ bool set_time(Request *request, const Option *option, void *target, const char *
                       "a time with a unit, such as 1.5s, 10ms, 250us, 100ns or 10m");
     *(int64_t *)target = llround(number);
     return true;
+}
+
+bool set_period(Request *request, const Option *option, void *target, const char *value) {
+    return set_time(request, option, target, value) &&
+           (*(int64_t *)target > 0 || refuse(request, option, value, "longer than 0"));
 }
 
 /* "7.8T", "7.8 TFLOP/s", "204.8GB/s", "2e11". NaN if it is none of these. */

@@ -10,6 +10,9 @@ OptionSetter set_flag;           /* bool */
 OptionSetter set_text;           /* const char * */
 OptionSetter set_choice;         /* const char *, one of the option's value "a|b|c" */
 OptionSetter add_text;           /* StrList */
+OptionSetter add_choices;        /* StrList of comma-separated lists of choices */
+OptionSetter set_one_choice;     /* StrList of one choice */
+OptionSetter set_period;         /* int64_t nanoseconds above 0 */
 OptionSetter add_pattern;        /* Patterns */
 OptionSetter add_ids;            /* IdRanges */
 OptionSetter set_count;          /* uint64_t */

@@ -18,7 +18,7 @@ typedef enum {
     STATUS_INCOMPLETE = 3, /* the input was damaged or cut short; the rows given are sound */
 } Status;
 
-typedef struct {
+typedef struct Job {
     Arena arena;
     size_t threads;
     Status status;
@@ -27,6 +27,9 @@ typedef struct {
     size_t notes_taken;
     Arena messages; /* holds the error and the notes */
     pthread_mutex_t lock;
+    /* Optional: told how far a slow step is, from 0 to 1, and NULL when it ends. One thread at a
+     * time. */
+    void (*progress)(struct Job *job, const char *step, double fraction);
 } Job;
 
 void job_start(Job *job);
@@ -41,6 +44,10 @@ PRINTF_LIKE(3) void job_report(Job *job, Status status, const char *format, ...)
 bool job_failed(Job *job);
 /* The oldest note not yet taken, or NULL. */
 const char *job_take_note(Job *job);
+
+static inline void job_progress(Job *job, const char *step, double fraction) {
+    if (job->progress) job->progress(job, step, fraction);
+}
 
 static inline bool job_false(void) { return false; }
 

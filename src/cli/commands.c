@@ -1,14 +1,16 @@
 #include "cli/commands.h"
 
 const Command commands[COMMANDS] = {
-    [COMMAND_INFO] = {"info", "REPORT...", "what a report holds, and what it lacks",
-                      "Lists a report's devices, tool versions, command line, launches by kernel "
-                      "and sections, and says which commands it can serve.",
-                      "# What can this report tell me?\n"
-                      "nsift info app.ncu-rep\n"
-                      "# The same, for a script\n"
-                      "nsift info app.ncu-rep -f json\n",
-                      run_table},
+    [COMMAND_INFO] =
+        {"info", "REPORT...", "what a report holds, and what it lacks",
+         "Lists a report's devices, tool versions, command line and contents, and says which "
+         "commands it can serve. "
+         "For a trace, that includes gaps in its samples and the profiler's own warnings.",
+         "# What can this report tell me?\n"
+         "nsift info app.ncu-rep\n"
+         "# The same, for a script\n"
+         "nsift info app.ncu-rep -f json\n",
+         run_table},
     [COMMAND_ROOFLINE] = {"roofline", "REPORT...", "each kernel's point, ceilings and ridge",
                           "Gives the numbers behind Nsight Compute's roofline chart: a row for "
                           "each launch, precision and memory level. "
@@ -34,7 +36,33 @@ const Command commands[COMMANDS] = {
          "# The five slowest launches\n"
          "nsift metrics app.ncu-rep -m gpu__time_duration.sum --sort gpu__time_duration.sum:desc "
          "--limit 5\n"
-         "# Sampled GPU metrics\n"
-         "nsift metrics trace.sqlite -o samples.csv\n",
+         "# Sampled GPU or SoC metrics, and one of them by its counter name\n"
+         "nsift metrics trace.nsys-rep -o samples.csv\n"
+         "nsift metrics trace.nsys-rep -m dramc__read_throughput.avg.pct_of_peak_sustained_elapsed "
+         "--plot -\n"
+         "# How busy were the SMs during each kernel?\n"
+         "nsift metrics trace.nsys-rep -m 'SMs Active' --by kernel\n",
+         run_metrics},
+    [COMMAND_EVENTS] =
+        {"events", "TRACE...", "every event of a trace, with its description",
+         "Gives the Events View of Nsight Systems as one table, by start time. With a single "
+         "--kind, that kind's own fields are columns too. "
+         "nsift info lists the kinds that a trace has.",
+         "# The whole Events View\n"
+         "nsift events trace.nsys-rep -o events.csv\n"
+         "# Kernels, with their launch shapes, latencies and occupancies as columns\n"
+         "nsift events trace.nsys-rep --kind kernel -o kernels.csv\n"
+         "# What happened inside one NVTX range, and on the GPU because of it\n"
+         "nsift events trace.nsys-rep --nvtx forward\n",
          run_table},
+    [COMMAND_STATS] = {"stats", "TRACE...", "summaries of a trace",
+                       "Sums up the events of an Nsight Systems trace by name. Where nsys stats "
+                       "has the same report, the names and numbers are the same.",
+                       "# Where did the GPU's time go?\n"
+                       "nsift stats trace.nsys-rep\n"
+                       "# NVTX ranges as they ran on each GPU\n"
+                       "nsift stats trace.nsys-rep --of nvtx-gpu --by gpu\n"
+                       "# How long did the GPU wait?\n"
+                       "nsift stats trace.nsys-rep --of idle\n",
+                       run_table},
 };

@@ -2,7 +2,8 @@
 #ifndef NSIFT_CLI_COMMANDS_H
 #define NSIFT_CLI_COMMANDS_H
 
-#include "api/request.h"
+#include "api/catalog.h"
+#include "cli/sink.h"
 
 typedef struct {
     const char *name;
@@ -15,7 +16,11 @@ typedef struct {
 
 extern const Command commands[COMMANDS];
 
+typedef bool (*ChartDrawer)(const Sink *sink, const Reports *reports, Buf *out);
+
+void run_charted(Request *request, ChartDrawer draw);
 void run_table(Request *request);
+void run_metrics(Request *request);
 void run_roofline(Request *request);
 
 #endif

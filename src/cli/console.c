@@ -1,13 +1,15 @@
 #include "cli/console.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/input.h"
 #include "base/utf8.h"
 
-enum { MOST_UNFINISHED = 64 };
+enum { MOST_UNFINISHED = 64, USUAL_WIDTH = 79 };
 
 /* Copies, since a signal can come after the job has ended. Removing a finished one finds nothing.
  */
@@ -41,7 +43,38 @@ void console_start(void) {
     signal(SIGXFSZ, SIG_IGN);
 }
 
+static bool progress_shown;
+
+void console_clear_progress(void) {
+    static const char erase[] = "\r\x1b[K";
+    if (progress_shown) write_fully(STDERR_FILENO, erase, sizeof erase - 1);
+    progress_shown = false;
+}
+
+void console_show_status(const char *text) {
+    struct winsize size;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return;
+    Buf line = {0};
+    buf_text(&line, "\r");
+    utf8_fit(&line, str_of(text), size.ws_col > 1 ? size.ws_col - 1U : USUAL_WIDTH);
+    buf_text(&line, "\x1b[K");
+    write_fully(STDERR_FILENO, line.data, line.length);
+    buf_free(&line);
+    progress_shown = true;
+}
+
+void console_progress(Job *job, const char *step, double fraction) {
+    console_print_notes(job);
+    char text[256];
+    snprintf(text, sizeof text, "nsift: %s: %.0f%%", step ? step : "", 100 * fraction);
+    if (step)
+        console_show_status(text);
+    else
+        console_clear_progress();
+}
+
 void console_say(const char *label, const char *message) {
+    console_clear_progress();
     Buf line = {0};
     buf_printf(&line, "nsift: %s%s", label, *label ? ": " : "");
     utf8_visible(&line, str_of(message));

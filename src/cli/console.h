@@ -10,6 +10,12 @@ void console_start(void);
 void console_say(const char *label, const char *message);
 void console_print_notes(Job *job);
 
+/* A line that the next one replaces, shown only on a terminal. */
+void console_show_status(const char *text);
+void console_clear_progress(void);
+/* For Job.progress. */
+void console_progress(Job *job, const char *step, double fraction);
+
 /* Like output_open, and removes the unfinished file if the program is interrupted. */
 Output *console_open_output(Job *job, const char *path);
 

@@ -79,6 +79,7 @@ int main(int count, char **arguments) {
     console_start();
     Job job;
     job_start(&job);
+    job.progress = console_progress;
     const char *command = run(&job, count ? arguments + 1 : arguments);
     console_print_notes(&job);
     if (job.error) console_say("error", job.error);

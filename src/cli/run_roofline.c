@@ -25,16 +25,8 @@ static bool draw(const Sink *sink, const Reports *reports, Buf *out) {
 }
 
 void run_roofline(Request *request) {
-    Job *job = request->job;
-    if (request->ncu_options) {
-        console_print(job, str_of(roofline_ncu_options));
-        return;
-    }
-    Sink sink;
-    Reports reports;
-    if (!sink_open(request, &sink) || !reports_open(request, &reports)) return;
-    Table *table = catalog_table(job, COMMAND_ROOFLINE, &reports, &request->query);
-    Buf *chart = buf_owned_by(&job->arena);
-    if (table && (!sink.plot || draw(&sink, &reports, chart)))
-        sink_finish(&sink, table, buf_view(chart));
+    if (request->ncu_options)
+        console_print(request->job, str_of(roofline_ncu_options));
+    else
+        run_charted(request, draw);
 }

@@ -10,11 +10,14 @@ int sample_source_id(Str source_name, uint64_t type_id) {
     return match_name("soc*metrics*", source_name.data) ? SOURCE_SOC : -1;
 }
 
+const char *sample_source_name(Arena *arena, unsigned id) {
+    return id == SOURCE_SOC ? "soc" : arena_printf(arena, "gpu%u", id);
+}
+
 size_t sample_source_add(SampleIndex *index, Arena *arena, unsigned id) {
     for (size_t i = 0; i < index->sources.count; i++)
         if (index->sources.items[i].id == id) return i;
-    vec_push(arena, &index->sources,
-             (SampleSource){id, id == SOURCE_SOC ? "soc" : arena_printf(arena, "gpu%u", id)});
+    vec_push(arena, &index->sources, (SampleSource){id, sample_source_name(arena, id)});
     return index->sources.count - 1;
 }
 

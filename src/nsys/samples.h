@@ -53,6 +53,8 @@ typedef struct {
 /* The ID of the source that a generic event type belongs to, or -1 if it holds no metrics. */
 int sample_source_id(Str source_name, uint64_t type_id);
 
+const char *sample_source_name(Arena *arena, unsigned id);
+
 /* Each returns an index, and adds the source or field if it is new. */
 size_t sample_source_add(SampleIndex *index, Arena *arena, unsigned id);
 size_t sample_field_add(SampleSource *source, Arena *arena, Str stored_name);

@@ -2,15 +2,22 @@
 #ifndef NSIFT_NSYS_TRACE_H
 #define NSIFT_NSYS_TRACE_H
 
+#include "nsys/details.h"
+#include "nsys/events.h"
 #include "nsys/samples.h"
 
 typedef struct Trace Trace;
 
+/* The two that read may run on any thread. `wanted` has a flag for each of the trace's kinds. */
 typedef struct {
     /* Fills in trace->samples. */
     bool (*index_samples)(Trace *trace);
-    /* On any thread. Adds the chunk's samples, in any order. */
+    /* Adds the chunk's samples, in any order. */
     bool (*read_samples)(const Trace *trace, const SampleChunk *chunk, Samples *samples);
+    /* Adds the chunks that may hold events of those kinds. */
+    bool (*plan_events)(Trace *trace, const bool *wanted, EventChunks *chunks);
+    bool (*read_events)(const Trace *trace, const EventChunk *chunk, const bool *wanted,
+                        Arena *arena, EventSink sink, void *state);
 } TraceReader;
 
 /* A reader's own struct starts with this one. */
@@ -18,11 +25,42 @@ struct Trace {
     Job *job;
     const char *name;
     const TraceReader *reader;
-    SampleIndex samples; /* see trace_samples */
+    TraceDetails details;
+    VEC(EventKind) kinds; /* known_kinds, then the trace's own */
+    SampleIndex samples;  /* see trace_samples */
     bool samples_indexed;
 };
 
+void trace_start(Trace *trace, Job *job, const char *name, const TraceReader *reader);
+
 /* Indexes the samples on the first call. NULL on failure. */
 const SampleIndex *trace_samples(Trace *trace);
+
+/* Flags for the given kinds, a list ended by KNOWN_KINDS. */
+bool *trace_want(const Trace *trace, const KindId *kinds);
+#define WANT(trace, ...) trace_want(trace, (const KindId[]){__VA_ARGS__, KNOWN_KINDS})
+
+bool trace_read_events(const Trace *trace, const EventChunk *chunk, const bool *wanted,
+                       Arena *arena, EventSink sink, void *state);
+
+/* Scans events in two steps, so that most of the work is spread over threads. */
+typedef struct {
+    /* On any thread. Appends whatever `take` needs of the event; `memo` is zeroed for each chunk.
+     */
+    void (*pick)(const void *state, const Event *event, Buf *picked, void *memo);
+    /* For one chunk at a time, in order, while its events' text is valid. May use the job's arena.
+     */
+    void (*take)(void *state, Str picked);
+    void *state;
+    size_t memo_size;
+} EventVisitor;
+
+bool trace_scan(Trace *trace, const bool *wanted, EventVisitor visitor);
+
+/* The records that `pick` appended with buf_bytes, for a loop in `take`. */
+#define EACH_PICKED(Type, item, picked)                                                            \
+    for (const Type *item = (const Type *)(const void *)(picked).data,                             \
+                    *end_ = item + (picked).length / sizeof(Type);                                 \
+         item < end_; item++)
 
 #endif

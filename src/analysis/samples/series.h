@@ -4,7 +4,7 @@
 
 #include "analysis/metric_picker.h"
 #include "analysis/query.h"
-#include "nsys/trace.h"
+#include "nsys/definitions.h"
 
 enum { MOST_PARTS = 8 };
 
@@ -24,11 +24,18 @@ typedef struct {
     const SampleIndex *index;
     const Query *query;
     bool *source_selected;
+    const MetricDefinition **definitions; /* for each source */
+    Intern names;
     VEC(Series) list;
 } SeriesSet;
 
 /* Fails if the trace has no samples. */
 SeriesSet *series_pick(Trace *trace, const Query *query, MetricPicker *picker);
+
+/* --list */
+Table *series_list(const SeriesSet *set);
+
+const char *describe_gap(Arena *arena, const SampleGap *gap);
 
 /* Adds a column for each series. */
 void series_add_columns(const SeriesSet *set, Table *table);

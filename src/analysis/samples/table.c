@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     Table table;
     const SeriesSet *set;
+    const Spans *spans;
     VEC(Window) windows;
 } SampleTable;
 
@@ -96,6 +97,7 @@ static bool read_window(const Table *table, size_t part, Batch *batch) {
         if (sample->time < window->first || sample->time > window->last ||
             !set->source_selected[sample->source])
             continue;
+        if (own->spans && !spans_hold(own->spans, sample->source, sample->time)) continue;
         Cell *row = batch_add_row(batch);
         row[SAMPLE_TIME] = cell_int(sample->time);
         row[SAMPLE_SOURCE] = cell_cstr(set->index->sources.items[sample->source].name);
@@ -106,13 +108,16 @@ static bool read_window(const Table *table, size_t part, Batch *batch) {
     return true;
 }
 
-Table *sample_table(const SeriesSet *set) {
-    static const Column columns[] = {[SAMPLE_TIME] = {"time_ns", TYPE_INT, SHOW_TIME, "ns", "time"},
-                                     [SAMPLE_SOURCE] = {"source", TYPE_TEXT}};
+const Column sample_columns[SAMPLE_FIRST_SERIES] = {
+    [SAMPLE_TIME] = {"time_ns", TYPE_INT, SHOW_TIME, "ns", "time"},
+    [SAMPLE_SOURCE] = {"source", TYPE_TEXT}};
+
+Table *sample_table(const SeriesSet *set, int64_t from, int64_t to, const Spans *spans) {
     SampleTable *table = table_new(set->trace->job, SampleTable, read_window, 0);
     table->set = set;
-    table_add_columns(&table->table, columns, COUNT_OF(columns));
+    table->spans = spans;
+    table_add_columns(&table->table, sample_columns, SAMPLE_FIRST_SERIES);
     series_add_columns(set, &table->table);
-    plan_windows(table, set->query->selection.from, set->query->selection.to);
+    plan_windows(table, from, to);
     return &table->table;
 }

@@ -137,12 +137,15 @@ const char *sql_quote(Arena *arena, const char *name) {
 
 /* table_info leaves out generated columns, so no expression of the file's own is ever run. */
 static void describe(Database *database, DbTable *table) {
-    enum { COLUMN_NAME = 1 };
+    enum { COLUMN_NAME = 1, COLUMN_TYPE = 2 };
     Arena *arena = &database->job->arena;
     Rows rows = rows_open(
         database, arena_printf(arena, "PRAGMA table_info(%s)", sql_quote(arena, table->name)));
-    while (rows_next(&rows))
+    while (rows_next(&rows)) {
         vec_push(arena, &table->columns, arena_copy(arena, rows_text(&rows, COLUMN_NAME)));
+        vec_push(arena, &table->is_text,
+                 str_equal_nocase(rows_text(&rows, COLUMN_TYPE), STR("TEXT")));
+    }
     table->described = true;
     rows_close(&rows);
 }
@@ -182,7 +185,7 @@ const char *database_select(Database *database, const char *table, const char *c
         else
             buf_text(&sql, "NULL");
     }
-    buf_printf(&sql, " FROM %s", table);
+    buf_printf(&sql, " FROM %s", sql_quote(&database->job->arena, table));
     return buf_cstr(&sql);
 }
 

@@ -12,7 +12,8 @@ typedef struct {
     const char *name;
     Str definition; /* its CREATE statement, whose comments say what IDs refer to */
     StrList columns;
-    bool described; /* whether `columns` has been read */
+    VEC(bool) is_text; /* for each column */
+    bool described;    /* whether `columns` has been read */
 } DbTable;
 
 typedef struct {

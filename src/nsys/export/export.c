@@ -42,9 +42,10 @@ static bool is_from_nsys(Database *database) {
 }
 
 Trace *export_open(Job *job, const Input *input) {
-    static const TraceReader reader = {export_index_samples, export_read_samples};
+    static const TraceReader reader = {export_index_samples, export_read_samples,
+                                       export_plan_events, export_read_events};
     Export *export = arena_new(&job->arena, Export, 1);
-    export->trace = (Trace){job, input->name, &reader};
+    trace_start(&export->trace, job, input->name, &reader);
     export->database = database_open(job, input);
     if (!export->database) return NULL;
     if (!is_from_nsys(export->database)) {
@@ -54,5 +55,7 @@ Trace *export_open(Job *job, const Input *input) {
                  input->name);
         return NULL;
     }
-    return &export->trace;
+    return export_load_details(export) && export_find_sources(export) && !job_failed(job)
+               ? &export->trace
+               : NULL;
 }

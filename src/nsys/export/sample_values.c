@@ -118,9 +118,22 @@ static bool index_store(Export *export, Store store) {
     return true;
 }
 
+static bool load_definitions(Export *export) {
+    Arena *arena = &export->trace.job->arena;
+    const char *select = database_has(export->database, "TARGET_INFO_SYSTEM_ENV", "name")
+                             ? database_select(export->database, "TARGET_INFO_SYSTEM_ENV", "value")
+                             : NULL;
+    Rows rows = rows_open(export->database,
+                          select ? arena_printf(arena, "%s WHERE name = 'GpuMetricsConfig'", select)
+                                 : NULL);
+    if (rows_next(&rows))
+        export->trace.samples.definitions = arena_copy(arena, rows_text(&rows, 0));
+    return rows_close(&rows);
+}
+
 bool export_index_samples(Trace *trace) {
     Export *export = (Export *)trace;
-    if (!export_load_sample_types(export)) return false;
+    if (!export_load_sample_types(export) || !load_definitions(export)) return false;
     for (Store store = 0; store < STORES; store++)
         if (!index_store(export, store) || !load_gaps(export, store)) return false;
     return true;

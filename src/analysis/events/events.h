@@ -1,0 +1,11 @@
+/* The tables of `nsift events` and `nsift stats`. */
+#ifndef NSIFT_ANALYSIS_EVENTS_EVENTS_H
+#define NSIFT_ANALYSIS_EVENTS_EVENTS_H
+
+#include "analysis/query.h"
+#include "nsys/trace.h"
+
+Table *events_table(Trace *trace, const Query *query);
+Table *stats_table(Trace *trace, const Query *query);
+
+#endif
