@@ -7,12 +7,14 @@ from pytest import approx
 from support.nsys_export import Export, thread
 from support.tools import nsys, one, read_csv, rows, run
 
-COLUMNS = "kind name start_ns end_ns duration_ns pid tid gpu context stream correlation description".split()
+COLUMNS = (
+    "kind name start_ns end_ns duration_ns pid tid gpu context stream correlation description"
+).split()
 
 
 @pytest.fixture
 def two_processes(save):
-    """Both use correlation ID 5 and a range called "step"; only process 20 has one called "inner"."""
+    """Both use correlation ID 5 and a range called "step"; only process 20 has "inner"."""
     export = Export()
     for pid, offset in (10, 0), (20, 1000):
         export.range("step", offset - 50, offset + 100, pid, pid + 1)
@@ -156,7 +158,8 @@ def test_an_unknown_table_comes_out_with_its_ids_resolved(save):
     with sqlite3.connect(path) as database:
         database.execute(
             "CREATE TABLE NEW_API (\n start INTEGER,\n end INTEGER,\n nameId INTEGER,\n"
-            " place INTEGER, -- REFERENCES StringIds(id)\n kind INTEGER -- REFERENCES ENUM_MOOD(id)\n)"
+            " place INTEGER, -- REFERENCES StringIds(id)\n"
+            " kind INTEGER -- REFERENCES ENUM_MOOD(id)\n)"
         )
         database.execute("INSERT INTO NEW_API VALUES (1, 2, ?, ?, 2)", (name, place))
     (row,) = rows("events", path, "--kind", "new_api")

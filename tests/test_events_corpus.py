@@ -77,7 +77,10 @@ def test_no_timed_row_is_dropped(export, name):
     database = sqlite3.connect(f"file:{export(name)}?immutable=1", uri=True)
     conditions = {"NVTX_EVENTS": "eventType IN (34, 59, 60)"}
     others = "GPU_METRICS", "GENERIC_EVENTS", "MPI_COMMUNICATORS", "NvtxPushPopRanges"
-    query = "SELECT DISTINCT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name IN ('start', 'timestamp', 'startedAt', 'openedAt')"
+    query = (
+        "SELECT DISTINCT t.name FROM sqlite_master t, pragma_table_info(t.name) c "
+        "WHERE t.type = 'table' AND c.name IN ('start', 'timestamp', 'startedAt', 'openedAt')"
+    )
     tables = [table for (table,) in database.execute(query) if table not in others]
     expected = sum(
         database.execute(f"SELECT count(*) FROM {t} WHERE {conditions.get(t, 1)}").fetchone()[0]

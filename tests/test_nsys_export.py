@@ -16,7 +16,8 @@ def fake_nsys(write, save, tmp_path):
 
     def make(first=""):
         source = save(Export().kernel("k", 0, 5).add("PADDING", data="x" * 600_000))
-        script = f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\n{first}\nprintf "[==50%%  ]"\ncp {source} "$5"\n'
+        script = f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\n{first}\n'
+        script += f'printf "[==50%%  ]"\ncp {source} "$5"\n'
         path = write(script, "nsys")
         path.chmod(0o755)
         return path

@@ -82,8 +82,10 @@ def test_nvlink_bytes_are_the_sum_of_their_parts(save):
 def test_counters_come_from_the_chips_own_definitions(save):
     def definitions(chip, counter):
         return (
-            f"  - alias: x\n    chips:\n      - {chip}\n    metrics:\n      - name: Odd\n        id: A.Triage.{counter}\n"
-            "        subMetrics:\n          - name: GB/s\n            suffix: .sum.per_second\n            multiplier: 1e-09\n"
+            f"  - alias: x\n    chips:\n      - {chip}\n    metrics:\n"
+            f"      - name: Odd\n        id: A.Triage.{counter}\n"
+            "        subMetrics:\n          - name: GB/s\n"
+            "            suffix: .sum.per_second\n            multiplier: 1e-09\n"
         )
 
     export = (

@@ -102,7 +102,7 @@ void metric_set_survey(MetricSet *set, const Profile *profile, const Query *quer
             (seen & (1U << CELL_INT | 1U << CELL_UINT | 1U << CELL_FLOAT)) == 1U << CELL_INT;
         metric.type = seen & 1U << CELL_TEXT ? TYPE_TEXT : whole ? TYPE_INT : TYPE_NUMBER;
         metric.has_instances = seen & SEEN_INSTANCES;
-        if (seen || query->metrics.count) set->items[kept++] = metric;
+        if (seen || query->metrics.count || query->keep_absent) set->items[kept++] = metric;
     }
     set->count = kept;
     for (size_t i = 0; i < job->threads; i++) arena_free(survey.surveyors[i].scratch);

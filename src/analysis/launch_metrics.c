@@ -44,7 +44,7 @@ static void add_wide_row(const LaunchTable *table, const Launch *launch, Batch *
         *row++ = cell_keep(&batch->text, launch->metrics[set->items[i].index].value);
 }
 
-Table *launch_metrics_wide(const Profile *profile, const Query *query, MetricSet set) {
+static Table *launch_metrics_wide(const Profile *profile, const Query *query, MetricSet set) {
     static const Column context[] = {
         {"grid", TYPE_TEXT, .spare = 1},           {"block", TYPE_TEXT, .spare = 1},
         {"gpu", TYPE_INT, SHOW_EXACT, .spare = 3}, {"stream", TYPE_INT, SHOW_EXACT, .spare = 3},
@@ -72,7 +72,7 @@ static void add_long_rows(const LaunchTable *table, const Launch *launch, Batch 
     }
 }
 
-Table *launch_metrics_long(const Profile *profile, const Query *query, MetricSet set) {
+static Table *launch_metrics_long(const Profile *profile, const Query *query, MetricSet set) {
     static const Column columns[] = {
         {"metric", TYPE_TEXT, SHOW_NAME},
         {"unit", TYPE_TEXT, SHOW_UNIT},
@@ -104,7 +104,7 @@ static void add_instance_rows(const LaunchTable *table, const Launch *launch, Ba
     }
 }
 
-Table *launch_metrics_instances(const Profile *profile, const Query *query, MetricSet set) {
+static Table *launch_metrics_instances(const Profile *profile, const Query *query, MetricSet set) {
     static const Column columns[] = {
         {"metric", TYPE_TEXT, .heading = true},
         {"unit", TYPE_TEXT, SHOW_UNIT},
@@ -137,7 +137,7 @@ static void add_rule_rows(const LaunchTable *table, const Launch *launch, Batch 
     }
 }
 
-Table *launch_rules(const Profile *profile, const Query *query) {
+static Table *launch_rules(const Profile *profile, const Query *query) {
     static const Column columns[] = {
         {"section", TYPE_TEXT, .spare = 3},
         {"rule", TYPE_TEXT, .spare = 2},
@@ -151,4 +151,14 @@ Table *launch_rules(const Profile *profile, const Query *query) {
         &start_table(profile, query, (MetricSet){0}, add_rule_rows, true)->launches.table;
     table_add_columns(table, columns, COUNT_OF(columns));
     return table;
+}
+
+Table *profile_metrics(const Profile *profile, const Query *query, MetricPicker *picker) {
+    if (query->rules) return launch_rules(profile, query);
+    MetricSet set = metric_set_pick(profile, picker);
+    if (query->list) return launch_metrics_list(profile, query, set);
+    if (query->instances) return launch_metrics_instances(profile, query, set);
+    if (query->per_kernel) return launch_metrics_per_kernel(profile, query, set);
+    return query->long_form ? launch_metrics_long(profile, query, set)
+                            : launch_metrics_wide(profile, query, set);
 }

@@ -4,11 +4,10 @@
 
 #include "analysis/launch_metric_set.h"
 
-Table *launch_metrics_wide(const Profile *profile, const Query *query, MetricSet set);
-Table *launch_metrics_long(const Profile *profile, const Query *query, MetricSet set);
-Table *launch_metrics_instances(const Profile *profile, const Query *query, MetricSet set);
+/* Whichever of them the query asks for. */
+Table *profile_metrics(const Profile *profile, const Query *query, MetricPicker *picker);
+
 Table *launch_metrics_list(const Profile *profile, const Query *query, MetricSet set);
 Table *launch_metrics_per_kernel(const Profile *profile, const Query *query, MetricSet set);
-Table *launch_rules(const Profile *profile, const Query *query);
 
 #endif

@@ -26,19 +26,22 @@ void picker_offer(MetricPicker *picker, Str name) {
     if (picker->missed.strings.count) intern_add(&picker->offered, &picker->job->arena, name);
 }
 
+const char *picker_first_miss(const MetricPicker *picker) {
+    for (size_t i = 0; i < picker->missed.strings.count; i++)
+        if (intern_find(&picker->found, picker->missed.strings.items[i]) == NOT_FOUND)
+            return picker->missed.strings.items[i].data;
+    return NULL;
+}
+
 bool picker_check(MetricPicker *picker, const char *where) {
     const StrList *offered = &picker->offered.strings;
-    for (size_t i = 0; i < picker->missed.strings.count; i++) {
-        Str pattern = picker->missed.strings.items[i];
-        if (intern_find(&picker->found, pattern) != NOT_FOUND) continue;
-        if (!offered->count)
-            return job_fail(picker->job,
-                            "%s: no metric matches '%s', as there are no metrics at all", where,
-                            pattern.data);
-        return job_fail(
-            picker->job, "%s: no metric matches '%s'. The closest are: %s. --list shows them all",
-            where, pattern.data,
-            match_closest(&picker->job->arena, pattern.data, offered->items, offered->count));
-    }
-    return true;
+    const char *pattern = picker_first_miss(picker);
+    if (!pattern) return true;
+    if (!offered->count)
+        return job_fail(picker->job, "%s: no metric matches '%s', as there are no metrics at all",
+                        where, pattern);
+    return job_fail(picker->job,
+                    "%s: no metric matches '%s'. The closest are: %s. --list shows them all", where,
+                    pattern,
+                    match_closest(&picker->job->arena, pattern, offered->items, offered->count));
 }

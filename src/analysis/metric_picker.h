@@ -24,6 +24,9 @@ void picker_run(MetricPicker *picker, MetricSource source);
 
 void picker_offer(MetricPicker *picker, Str name);
 
+/* A pattern that matched nowhere, or NULL. */
+const char *picker_first_miss(const MetricPicker *picker);
+
 /* Fails if some pattern matched nowhere. `where` names the reports. */
 bool picker_check(MetricPicker *picker, const char *where);
 

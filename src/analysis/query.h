@@ -19,6 +19,7 @@ typedef struct {
     StrList metrics; /* each ended by a NUL */
     bool long_form, list, instances, rules, per_kernel;
     const char *aggregate;
+    bool keep_absent; /* also the metrics that no launch has yet, as more launches may come */
     bool summary;
     int64_t every; /* ns; 0 for none */
 
@@ -31,6 +32,9 @@ typedef struct {
     bool all, combine, explain;
     Peaks peak_flops, peak_bandwidth;
 } Query;
+
+/* Fails if its options do not go together. */
+bool query_check(Job *job, const Query *query, size_t reports);
 
 /* Whether --by names the word. */
 bool query_by(const Query *query, const char *word);

@@ -23,16 +23,6 @@ bool reports_open(const Request *request, Reports *reports) {
     return true;
 }
 
-static Table *profile_metrics(const Profile *profile, const Query *query, MetricPicker *picker) {
-    if (query->rules) return launch_rules(profile, query);
-    MetricSet set = metric_set_pick(profile, picker);
-    if (query->list) return launch_metrics_list(profile, query, set);
-    if (query->instances) return launch_metrics_instances(profile, query, set);
-    if (query->per_kernel) return launch_metrics_per_kernel(profile, query, set);
-    return query->long_form ? launch_metrics_long(profile, query, set)
-                            : launch_metrics_wide(profile, query, set);
-}
-
 static Table *trace_table(CommandId command, Trace *trace, const Query *query,
                           MetricPicker *picker) {
     if (command == COMMAND_INFO) return trace_info(trace);
@@ -59,21 +49,8 @@ static Table *combined_roofline(Job *job, const Reports *reports, const Query *q
     return roofline_table(profiles, reports->count, query);
 }
 
-static bool check_query(Job *job, const Query *query, size_t reports) {
-    if (query->aggregate && (!query->per_kernel || query->long_form))
-        return job_misuse(
-            job, "--aggregate goes with --per-kernel, and not with --long, which gives them all");
-    if (query->rules && query->metrics.count)
-        return job_misuse(job, "--rules lists findings, not metrics; leave out -m");
-    if (query->combine && reports < 2)
-        return job_misuse(job, "--combine needs two or more reports");
-    if (query->selection.from > query->selection.to)
-        return job_misuse(job, "--from is later than --to");
-    return true;
-}
-
 Table *catalog_table(Job *job, CommandId command, const Reports *reports, const Query *query) {
-    if (!check_query(job, query, reports->count)) return NULL;
+    if (!query_check(job, query, reports->count)) return NULL;
     if (query->combine) return combined_roofline(job, reports, query);
     MetricPicker picker = {job, &query->metrics};
     NamedTable *tables = arena_new(&job->arena, NamedTable, reports->count);

@@ -14,20 +14,9 @@ static Str read_start(Job *job, const Input *input) {
 
 static const Input *unpack(Job *job, const Input *packed) {
     Unpacker *unpacker = unpack_open(job, packed);
-    if (!unpacker || !unpack_more(job, unpacker)) return NULL;
-    const char *fault = unpacker->damage
-                            ? arena_printf(&job->arena, "damaged (%s)", unpacker->damage)
-                        : unpacker->inside_frame ? "cut short"
-                                                 : NULL;
-    if (fault && !unpacker->unpacked->size) {
-        job_fail(job,
-                 "%s: the compressed data is %s, and nothing can be read from it. Copy it or "
-                 "profile again",
-                 packed->name, fault);
-        return NULL;
-    }
-    if (fault) job_incomplete(job, "%s: the compressed data is %s", packed->name, fault);
-    return unpacker->unpacked;
+    return unpacker && unpack_more(job, unpacker) && unpack_finish(job, unpacker)
+               ? unpacker->unpacked
+               : NULL;
 }
 
 static Trace *open_trace(const Request *request, const Input *input, Str start) {

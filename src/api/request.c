@@ -72,3 +72,14 @@ bool request_suits(const Request *request, ReportKind kind, const char *report_n
     }
     return true;
 }
+
+bool request_suits_table(const Request *request, CommandId table) {
+    CommandId other = table == COMMAND_ROOFLINE ? COMMAND_METRICS : COMMAND_ROOFLINE;
+    for (size_t i = 0; i < request->given.count; i++) {
+        const Option *option = &request->given.items[i];
+        if (option_serves(option, other) && !option_serves(option, table))
+            return job_misuse(request->job, "--%s %s --roofline", option->name,
+                              other == COMMAND_ROOFLINE ? "needs" : "does not go with");
+    }
+    return true;
+}

@@ -10,6 +10,8 @@ typedef enum {
     COMMAND_METRICS,
     COMMAND_EVENTS,
     COMMAND_STATS,
+    COMMAND_LIVE,
+    COMMAND_REPAIR,
     COMMANDS
 } CommandId;
 
@@ -37,6 +39,10 @@ struct Request {
     Query query;
     const char *output, *format, *plot, *nsys;
     bool verbatim, ncu_options, help;
+    bool follow, roofline;
+    uint64_t writer_pid;
+    int64_t idle;    /* ns; 0 for none */
+    int exit_status; /* of a child, which takes the place of the job's unless it is 0 */
     VEC(Option) given;
 };
 
@@ -54,6 +60,9 @@ const Option *request_find_option(Request *request, Str name);
 
 /* `value` is NULL for a flag, and is copied. */
 bool request_set(Request *request, const Option *option, const char *value);
+
+/* For `live`: fails if an option that was given belongs only to the other table. */
+bool request_suits_table(const Request *request, CommandId table);
 
 /* Fails if an option that was given is for the other kind of report. */
 bool request_suits(const Request *request, ReportKind kind, const char *report_name);

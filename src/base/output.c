@@ -72,8 +72,28 @@ Output *output_open(Job *job, const char *path) {
     return output;
 }
 
+Output *output_open_growing(Job *job, const char *path) {
+    /* The temporary file has shown that the folder can be written to. */
+    Output *output = output_open(job, path);
+    if (!output || !output->temporary) return output;
+    discard(output);
+    *output = (Output){output->name, output->target, .fd = -1, .growing = true};
+    return output;
+}
+
 bool output_write(Job *job, Output *output, Str bytes) {
-    if (write_fully(output->fd, bytes.data, bytes.length)) return true;
+    if (output->growing && output->fd < 0 && bytes.length) {
+        output->fd = open(output->target, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        if (output->fd < 0) return write_failed(job, output);
+    }
+    if (write_fully(output->fd, bytes.data, bytes.length)) {
+        output->written += bytes.length;
+        return true;
+    }
+    int cause = errno;
+    if (output->growing && ftruncate(output->fd, (off_t)output->written) != 0)
+        job_note(job, "%s may end in part of a row", output->name);
+    errno = cause;
     if (errno != EPIPE) return write_failed(job, output);
     output->reader_left = true;
     return false;
@@ -81,7 +101,7 @@ bool output_write(Job *job, Output *output, Str bytes) {
 
 bool output_commit(Job *job, Output *output) {
     /* Network file systems report a full disk only on close. */
-    int closed = close(output->fd);
+    int closed = output->fd < 0 ? 0 : close(output->fd);
     output->fd = -1;
     if (closed != 0 || (output->temporary && rename(output->temporary, output->target) != 0))
         return write_failed(job, output);

@@ -11,11 +11,17 @@ typedef struct {
     const char *temporary; /* NULL when writing directly, and after the commit */
     int fd;
     bool terminal;
+    bool growing; /* see output_open_growing */
+    uint64_t written;
     bool reader_left; /* the pipe was closed, as by `head`: the end of the work, but no failure */
 } Output;
 
 /* NULL and "-" mean standard output. The job discards an output that was not committed. */
 Output *output_open(Job *job, const char *path);
+
+/* A file that is started anew by the first write and then added to, each write whole or not at all.
+ */
+Output *output_open_growing(Job *job, const char *path);
 
 /* False on failure, and also when the reader has left. */
 bool output_write(Job *job, Output *output, Str bytes);

@@ -67,3 +67,18 @@ bool unpack_more(Job *job, Unpacker *unpacker) {
     }
     return true;
 }
+
+bool unpack_finish(Job *job, const Unpacker *unpacker) {
+    const char *name = unpacker->packed->name;
+    const char *fault = unpacker->damage
+                            ? arena_printf(&job->arena, "damaged (%s)", unpacker->damage)
+                        : unpacker->inside_frame ? "cut short"
+                                                 : NULL;
+    if (fault && !unpacker->unpacked->size)
+        return job_fail(job,
+                        "%s: the compressed data is %s, and nothing can be read from it. Copy it "
+                        "or profile again",
+                        name, fault);
+    if (fault) job_incomplete(job, "%s: the compressed data is %s", name, fault);
+    return true;
+}

@@ -20,4 +20,7 @@ Unpacker *unpack_open(Job *job, const Input *packed);
 /* Unpacks what `packed` holds beyond the last call. Damage is recorded, not a failure. */
 bool unpack_more(Job *job, Unpacker *unpacker);
 
+/* Once all is read: notes data that is damaged or cut short, and fails if nothing came of it. */
+bool unpack_finish(Job *job, const Unpacker *unpacker);
+
 #endif

@@ -65,4 +65,21 @@ const Command commands[COMMANDS] = {
                        "# How long did the GPU wait?\n"
                        "nsift stats trace.nsys-rep --of idle\n",
                        run_table},
+    [COMMAND_LIVE] =
+        {"live", "-- ncu [NCU OPTIONS] PROGRAM...", "rows while the profiler runs",
+         "Starts ncu and writes each launch's row as soon as ncu has written its result. The rows "
+         "are those of nsift metrics, or with --roofline those of nsift roofline. "
+         "The exit status is ncu's.",
+         "# A CSV that grows while ncu works\n"
+         "nsift live -m 'dram__*' -o rows.csv -- ncu --set full -c 1000 ./app\n"
+         "# A roofline that is redrawn as launches arrive, keeping ncu's report\n"
+         "nsift live --roofline --plot roofline.svg -- sudo ncu --set roofline -o app.ncu-rep "
+         "./app\n",
+         run_live},
+    [COMMAND_REPAIR] = {"repair", "REPORT -o FILE", "rescue the report of a killed ncu run",
+                        "Writes the complete blocks of a report that was cut short as a new "
+                        "report, which ncu and its GUI open.",
+                        "# After a job was killed\n"
+                        "nsift repair cut.ncu-rep -o fixed.ncu-rep\n",
+                        run_repair},
 };

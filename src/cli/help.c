@@ -20,7 +20,7 @@ void help_overview(Buf *out) {
         "nsift COMMAND --help shows a command's options. nsift --version shows the version.\n");
 }
 
-static void help_option(Buf *out, const Option *option) {
+static void help_option(Buf *out, const Option *option, CommandId id) {
     static const char *const scopes[] = {"", " (ncu)", " (nsys)"};
     size_t start = out->length;
     if (option->letter)
@@ -34,7 +34,7 @@ static void help_option(Buf *out, const Option *option) {
     }
     buf_repeat(out, " ", HELP_COLUMN - (out->length - start));
     Buf text = {0};
-    buf_printf(&text, "%s%s", option->help, scopes[option->reports]);
+    buf_printf(&text, "%s%s", option->help, id == COMMAND_METRICS ? scopes[option->reports] : "");
     page_wrap(out, buf_view(&text), HELP_COLUMN, WIDTH);
     buf_free(&text);
 }
@@ -45,7 +45,7 @@ void help_command(Buf *out, CommandId id) {
     page_wrap(out, str_of(command->description), 0, WIDTH);
     buf_text(out, "\nOptions:\n");
     for (size_t i = 0; i < option_count; i++)
-        if (option_serves(&options[i], id)) help_option(out, &options[i]);
+        if (option_serves(&options[i], id)) help_option(out, &options[i], id);
     buf_text(out, "\nExamples:\n");
     Str line;
     for (Str rest = str_of(command->examples); str_split(&rest, '\n', &line);)

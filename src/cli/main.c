@@ -42,6 +42,8 @@ static bool parse_arguments(Request *request, char **arguments) {
         } else if (!options_ended && argument.length > 1 && argument.data[0] == '-') {
             arguments = parse_option(request, arguments);
         } else {
+            /* What follows the profiler's name is its own, even without a "--". */
+            options_ended |= request->command == COMMAND_LIVE;
             vec_push(&request->job->arena, &request->paths, argument);
             arguments++;
         }
@@ -50,7 +52,7 @@ static bool parse_arguments(Request *request, char **arguments) {
 }
 
 /* Returns the command whose help would serve after wrong usage, or "". */
-static const char *run(Job *job, char **arguments) {
+static const char *run(Job *job, char **arguments, Request *request) {
     Buf text = buf_in(&job->arena);
     Str first = str_of(arguments[0]);
     bool wants_help = str_is(first, "help") || str_is(first, "--help") || str_is(first, "-h");
@@ -62,7 +64,7 @@ static const char *run(Job *job, char **arguments) {
     } else if (wants_help && !arguments[1]) {
         help_overview(&text);
     } else if (find_command(job, arguments[wants_help], &id)) {
-        Request *request = arena_new(&job->arena, Request, 1);
+
         request_start(request, job, id);
         bool parsed = wants_help || parse_arguments(request, arguments + 1);
         if (parsed && !wants_help && !request->help)
@@ -80,13 +82,14 @@ int main(int count, char **arguments) {
     Job job;
     job_start(&job);
     job.progress = console_progress;
-    const char *command = run(&job, count ? arguments + 1 : arguments);
+    Request request = {0};
+    const char *command = run(&job, count ? arguments + 1 : arguments, &request);
     console_print_notes(&job);
     if (job.error) console_say("error", job.error);
     if (job.status == STATUS_USAGE)
         console_say("",
                     arena_printf(&job.arena, "see nsift %s%s--help", command, *command ? " " : ""));
-    int status = (int)job.status;
+    int status = request.exit_status ? request.exit_status : (int)job.status;
     job_end(&job);
     return status;
 }

@@ -6,7 +6,7 @@
 #include "cli/console.h"
 #include "cli/sink.h"
 
-static bool draw(const Sink *sink, const Reports *reports, Buf *out) {
+bool draw_roofline(const Sink *sink, const Reports *reports, Buf *out) {
     Job *job = sink->request->job;
     /* The chart shows the selected launches, however their rows are presented. */
     Query query = sink->request->query;
@@ -28,5 +28,5 @@ void run_roofline(Request *request) {
     if (request->ncu_options)
         console_print(request->job, str_of(roofline_ncu_options));
     else
-        run_charted(request, draw);
+        run_charted(request, draw_roofline);
 }

@@ -1,14 +1,23 @@
 /* Opening the reports, and writing a command's table and chart. */
 #include "cli/commands.h"
 
+void write_reports(Sink *sink, CommandId command, const Reports *reports, ChartDrawer draw) {
+    Job *job = sink->request->job;
+    Table *table = catalog_table(job, command, reports, &sink->request->query);
+    Buf *chart = buf_owned_by(&job->arena);
+    if (table && (!draw || !sink->plot || draw(sink, reports, chart)))
+        sink_finish(sink, table, buf_view(chart));
+}
+
 void run_charted(Request *request, ChartDrawer draw) {
     Sink sink;
     Reports reports;
-    if (!sink_open(request, &sink) || !reports_open(request, &reports)) return;
-    Table *table = catalog_table(request->job, request->command, &reports, &request->query);
-    Buf *chart = buf_owned_by(&request->job->arena);
-    if (table && (!draw || !sink.plot || draw(&sink, &reports, chart)))
-        sink_finish(&sink, table, buf_view(chart));
+    if (request->follow)
+        run_follow(request);
+    else if (request->idle || request->writer_pid)
+        job_misuse(request->job, "--idle and --pid go with --follow");
+    else if (sink_open(request, &sink, false) && reports_open(request, &reports))
+        write_reports(&sink, request->command, &reports, draw);
 }
 
 void run_table(Request *request) { run_charted(request, NULL); }

@@ -8,6 +8,8 @@
 
 enum { CHART_WIDTH = 100 };
 
+typedef Output *(*OutputOpener)(Job *job, const char *path);
+
 static bool is_standard(const char *path) { return !path || strcmp(path, "-") == 0; }
 
 static const char *extension_of(const char *path) {
@@ -23,7 +25,7 @@ static bool same_file(const char *output, const char *input) {
     return found && S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static bool spares_inputs(const Request *request, const char *output) {
+bool sink_spares_inputs(const Request *request, const char *output) {
     for (size_t i = 0; i < request->paths.count; i++)
         if (same_file(output, request->paths.items[i].data))
             return job_misuse(
@@ -57,12 +59,12 @@ static bool check_plot(const Request *request) {
             request->plot);
     if (request->output && strcmp(request->output, request->plot) == 0)
         return job_misuse(request->job, "-o and --plot name the same file");
-    return spares_inputs(request, request->plot);
+    return sink_spares_inputs(request, request->plot);
 }
 
-static bool open_plot(Sink *sink) {
+static bool open_plot(Sink *sink, OutputOpener open) {
     const char *path = sink->request->plot;
-    sink->plot = console_open_output(sink->request->job, path);
+    sink->plot = open(sink->request->job, path);
     if (sink->plot && is_standard(path)) {
         size_t width = output_width(sink->plot);
         bool plain = str_of(getenv("NO_COLOR")).length || str_is(str_of(getenv("TERM")), "dumb");
@@ -71,15 +73,16 @@ static bool open_plot(Sink *sink) {
     return sink->plot != NULL;
 }
 
-bool sink_open(Request *request, Sink *sink) {
+bool sink_open(Request *request, Sink *sink, bool growing) {
     *sink = (Sink){request, {.job = request->job, .verbatim = request->verbatim}};
     Writer *writer = &sink->writer;
-    if (!spares_inputs(request, request->output) || !check_plot(request) ||
+    if (!sink_spares_inputs(request, request->output) || !check_plot(request) ||
         !choose_format(request, &writer->format))
         return false;
-    if (request->plot && !open_plot(sink)) return false;
+    OutputOpener open = growing ? output_open_growing : console_open_output;
+    if (request->plot && !open_plot(sink, open)) return false;
     if (sink->terminal.width && is_standard(request->output)) return true;
-    writer->output = console_open_output(request->job, request->output);
+    writer->output = open(request->job, request->output);
     if (writer->output && !writer->format)
         writer->format = writer->output->terminal ? &format_text : &format_csv;
     return writer->output != NULL;

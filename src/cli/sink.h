@@ -13,8 +13,12 @@ typedef struct {
     Terminal terminal; /* its width is 0 unless the chart is drawn there */
 } Sink;
 
-/* Checks -o, -f and --plot and opens the files, before any report is read. */
-bool sink_open(Request *request, Sink *sink);
+/* Checks -o, -f and --plot and opens the files, before any report is read. With `growing`, rows
+ * go straight to their file, and the chart is for the caller to write. */
+bool sink_open(Request *request, Sink *sink, bool growing);
+
+/* Fails if `output` is one of the reports. */
+bool sink_spares_inputs(const Request *request, const char *output);
 
 /* Applies --sort, --limit and --columns, and writes the rows and the chart, which may be empty.
  * Files take their names only if all of it succeeds. */

@@ -50,7 +50,7 @@ static int by_process(const void *left, const void *right) {
 }
 
 /* ncu numbers the launches of a finished report process by process, in order of process ID. */
-static void number_as_ncu(Profile *profile) {
+void profile_number_as_ncu(Profile *profile) {
     vec_sort(&profile->parts, by_process);
     uint64_t next = 0;
     for (size_t i = 0; i < profile->parts.count; i++) {
@@ -59,7 +59,14 @@ static void number_as_ncu(Profile *profile) {
     }
 }
 
-static void index_blocks(Profile *profile) {
+static bool ends_block(const Position *position) {
+    for (EntryKind kind = 0; kind < ENTRY_KINDS; kind++)
+        if (position->left[kind]) return false;
+    return position->offset == position->block_end;
+}
+
+void profile_index_more(Profile *profile) {
+    if (profile->ending > STEP_CUT) return;
     Arena scratch = {0};
     do {
         arena_reset(&scratch);
@@ -72,6 +79,7 @@ static void index_blocks(Profile *profile) {
         }
         if (profile->ending == STEP_ENTRY && step.entry != ENTRY_SOURCE)
             add_launch(profile, &before);
+        if (ends_block(&profile->indexed)) profile->whole_blocks = profile->indexed;
         if (profile->ending == STEP_UNKNOWN)
             job_incomplete(
                 profile->job,
@@ -96,8 +104,9 @@ static const char *describe_ending(const Profile *profile) {
     return arena_printf(arena, "the report is damaged at byte %llu", offset);
 }
 
-static bool judge_ending(const Profile *profile) {
+bool profile_finish(Profile *profile) {
     Job *job = profile->job;
+    profile->growing = false;
     if (profile->name_of_string.count > LIMIT_METRIC_NAMES)
         return job_fail(
             job,
@@ -116,12 +125,17 @@ static bool judge_ending(const Profile *profile) {
     return true;
 }
 
-Profile *profile_open(Job *job, const Input *input) {
+Profile *profile_start(Job *job, const Input *input) {
     Profile *profile = arena_new(&job->arena, Profile, 1);
-    *profile = (Profile){.job = job, .input = input, .name = input->name};
-    index_blocks(profile);
-    number_as_ncu(profile);
-    return judge_ending(profile) ? profile : NULL;
+    *profile = (Profile){.job = job, .input = input, .name = input->name, .growing = true};
+    return profile;
+}
+
+Profile *profile_open(Job *job, const Input *input) {
+    Profile *profile = profile_start(job, input);
+    profile_index_more(profile);
+    profile_number_as_ncu(profile);
+    return profile_finish(profile) ? profile : NULL;
 }
 
 LaunchSpan profile_part(const Profile *profile, size_t part) {

@@ -50,6 +50,8 @@ typedef struct {
     Process indexed_process; /* that of the block at `indexed` */
     Position indexed;        /* how far the file has been walked */
     StepKind ending;         /* and what stopped the walk there */
+    Position whole_blocks;   /* the end of the last complete block */
+    bool growing;            /* more may come, so nothing is judged to be missing yet */
 } Profile;
 
 typedef struct {
@@ -70,10 +72,21 @@ typedef struct {
     StrList nvtx_ranges;     /* each range's name, bare and behind its domain */
     Metric *metrics;         /* one for each of the profile's metric_names */
     StrList sections, rules; /* for sections.h and findings.h */
+    bool lacks_names;        /* it has metrics that the report has not named */
 } Launch;
 
 /* Indexes a report. One that is cut short or damaged opens with what precedes the fault. */
 Profile *profile_open(Job *job, const Input *input);
+
+/* The steps of profile_open, for a report that grows. Until it is numbered as ncu would, launches
+ * are numbered as they arrive. */
+Profile *profile_start(Job *job, const Input *input);
+void profile_index_more(Profile *profile);
+void profile_number_as_ncu(Profile *profile);
+bool profile_finish(Profile *profile);
+
+/* Forgets the launches so far, so that scans yield only those that come later. */
+static inline void profile_forget_parts(Profile *profile) { profile->parts.count = 0; }
 
 /* The launches [first, end) of a part. */
 typedef struct {

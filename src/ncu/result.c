@@ -88,7 +88,8 @@ bool decode_result(Launch *launch, Arena *arena, Str message) {
     if (launch->gpu.kind != CELL_INT)
         launch->gpu =
             session->devices.count == 1 ? cell_uint(session->devices.items[0].id) : (Cell){0};
-    if (!all_named && !bad)
+    launch->lacks_names = !all_named;
+    if (!all_named && !bad && !launch->profile->growing)
         job_incomplete(
             launch->profile->job,
             "%s: some metrics are left out, because the report ends before it names them",

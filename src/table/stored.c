@@ -47,9 +47,13 @@ static bool copy_rows(void *state, const Batch *batch, Str bytes) {
     return true;
 }
 
+bool stored_append(StoredTable *stored, const Table *source) {
+    return table_scan(source, (Visitor){.take = copy_rows, .state = stored});
+}
+
 StoredTable *stored_copy(const Table *source) {
     StoredTable *stored = stored_new(source->job, source->columns.items, source->columns.count);
-    return table_scan(source, (Visitor){.take = copy_rows, .state = stored}) ? stored : NULL;
+    return stored_append(stored, source) ? stored : NULL;
 }
 
 typedef struct {

@@ -24,6 +24,8 @@ Cell stored_keep(StoredTable *stored, Cell cell);
 
 /* Reads all of `source` into memory. */
 StoredTable *stored_copy(const Table *source);
+/* Adds the rows of a table with the same columns. */
+bool stored_append(StoredTable *stored, const Table *source);
 
 typedef struct {
     size_t column;

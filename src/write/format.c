@@ -40,14 +40,6 @@ static bool write_and_free(Writer *writer, Buf *out) {
     return written;
 }
 
-bool writer_begin(Writer *writer, const Table *table) {
-    writer->columns = table->columns.items;
-    writer->width = table->columns.count;
-    Buf out = {0};
-    if (writer->format->begin) writer->format->begin(writer, &out);
-    return write_and_free(writer, &out);
-}
-
 static void encode_rows(const void *state, const Batch *batch, Buf *bytes) {
     const Writer *writer = state;
     if (writer->format->encode) writer->format->encode(writer, batch, bytes);
@@ -67,8 +59,18 @@ bool writer_rows(Writer *writer, const Table *table) {
     return table_scan(table, (Visitor){encode_rows, take_rows, writer});
 }
 
-bool writer_end(Writer *writer) {
+static bool run_step(Writer *writer, void (*step)(Writer *, Buf *)) {
     Buf out = {0};
-    if (writer->format->end) writer->format->end(writer, &out);
+    if (step) step(writer, &out);
     return write_and_free(writer, &out);
 }
+
+bool writer_begin(Writer *writer, const Table *table) {
+    writer->columns = table->columns.items;
+    writer->width = table->columns.count;
+    return run_step(writer, writer->format->begin);
+}
+
+bool writer_flush(Writer *writer) { return run_step(writer, writer->format->flush); }
+
+bool writer_end(Writer *writer) { return run_step(writer, writer->format->end); }

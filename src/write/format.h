@@ -28,6 +28,7 @@ struct Format {
     void (*encode)(const Writer *writer, const Batch *batch, Buf *out);
     /* In order, for the other formats. */
     void (*append)(Writer *writer, const Batch *batch, Buf *out);
+    void (*flush)(Writer *writer, Buf *out); /* gives up the rows that `append` holds back */
     void (*end)(Writer *writer, Buf *out);
     size_t row_separator_length; /* `encode` starts each row with a separator, dropped from the
                                     first */
@@ -41,9 +42,10 @@ const Format *format_of_path(const char *path);
 /* "text, csv, ..." */
 const char *format_names(Arena *arena);
 
-/* Set job, format, output and verbatim first. All three are false also when the reader has left. */
+/* Set job, format, output and verbatim first. These are false also when the reader has left. */
 bool writer_begin(Writer *writer, const Table *table);
 bool writer_rows(Writer *writer, const Table *table);
+bool writer_flush(Writer *writer);
 bool writer_end(Writer *writer);
 
 #endif

@@ -11,7 +11,7 @@ typedef struct {
     Page page;
     size_t unit_column; /* or NOT_FOUND */
     Intern footnotes;
-    bool printed;
+
 } Text;
 
 static void free_page(void *page) { arena_free(&((Page *)page)->arena); }
@@ -36,7 +36,8 @@ static void begin(Writer *writer, Buf *out) {
     if (!has_measure) text->unit_column = NOT_FOUND;
     if (text->unit_column != NOT_FOUND) columns[text->unit_column].spare = 1;
     text->page = (Page){columns, writer->width, output_width(writer->output),
-                        .left_out = arena_new(arena, bool, writer->width)};
+                        .left_out = arena_new(arena, bool, writer->width),
+                        .last_widths = arena_new(arena, size_t, writer->width)};
     arena_defer(arena, free_page, &text->page);
 }
 
@@ -112,9 +113,7 @@ static void add_row(Writer *writer, const Cell *cells) {
 static void flush(Writer *writer, Buf *out) {
     Text *text = writer->state;
     if (!text->page.cells.count) return;
-    if (text->printed) buf_char(out, '\n');
     page_print(&text->page, out);
-    text->printed = true;
     text->page.cells = (StrList){0};
     arena_reset(&text->page.arena);
 }
@@ -145,7 +144,7 @@ static void print_left_out(Writer *writer, Buf *out) {
 static void end(Writer *writer, Buf *out) {
     const Text *text = writer->state;
     flush(writer, out);
-    if (!text->printed) buf_text(out, "(no rows)\n");
+    if (!text->page.printed) buf_text(out, "(no rows)\n");
     const StrList *footnotes = &text->footnotes.strings;
     if (footnotes->count) buf_char(out, '\n');
     for (size_t i = 0; i < footnotes->count; i++) {
@@ -158,4 +157,5 @@ static void end(Writer *writer, Buf *out) {
     print_left_out(writer, out);
 }
 
-const Format format_text = {"text", "txt text", .begin = begin, .append = append, .end = end};
+const Format format_text = {"text",           "txt text",     .begin = begin,
+                            .append = append, .flush = flush, .end = end};

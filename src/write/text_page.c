@@ -233,9 +233,22 @@ static void print_row(const Layout *layout, size_t row) {
     }
 }
 
-static void print_upright(const Layout *layout) {
+/* Widens the columns to the last page's, and tells whether that makes them the same. */
+static bool continues_last_page(Layout *layout) {
+    const Page *page = layout->page;
+    for (size_t i = 0; i < page->column_count; i++) {
+        bool shrinks = page->last_widths[i] && page->columns[i].show == SHOW_KERNEL &&
+                       page->last_widths[i] >= NARROWEST_KERNEL;
+        if (page->columns[i].heading || (layout->widths[i] > page->last_widths[i] && !shrinks))
+            return false;
+    }
+    memcpy(layout->widths, page->last_widths, page->column_count * sizeof(size_t));
+    return page->printed;
+}
+
+static void print_upright(const Layout *layout, bool continued) {
     for (size_t row = 0; row < layout->rows; row++) {
-        if (starts_group(layout, row)) {
+        if (!continued && starts_group(layout, row)) {
             print_heading(layout, row);
             if (layout->titled) print_labels(layout);
         }
@@ -299,11 +312,17 @@ void page_print(Page *page, Buf *out) {
                      .widths = arena_new(&page->arena, size_t, page->column_count),
                      .filled = arena_new(&page->arena, bool, page->column_count)};
     measure(&layout);
-    if (!fit_upright(&layout)) {
+    bool upright = fit_upright(&layout);
+    bool continued = upright && continues_last_page(&layout);
+    if (page->printed && !continued) buf_char(out, '\n');
+    page->printed = true;
+    for (size_t i = 0; i < page->column_count; i++)
+        page->last_widths[i] = upright ? layout.widths[i] : 0;
+    if (!upright) {
         print_sideways(&layout, &page->arena);
         return;
     }
-    print_upright(&layout);
+    print_upright(&layout, continued);
     for (size_t i = 0; i < page->column_count; i++) {
         const Column *column = &page->columns[i];
         page->left_out[i] |=

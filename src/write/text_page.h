@@ -7,10 +7,12 @@
 typedef struct {
     const Column *columns;
     size_t column_count;
-    size_t width;   /* of the terminal; 0 for no limit */
-    StrList cells;  /* row after row, free of control characters but for prose's line breaks */
-    Arena arena;    /* holds the cells */
-    bool *left_out; /* set for each column that had values but did not fit */
+    size_t width;        /* of the terminal; 0 for no limit */
+    StrList cells;       /* row after row, free of control characters but for prose's line breaks */
+    Arena arena;         /* holds the cells */
+    bool *left_out;      /* set for each column that had values but did not fit */
+    size_t *last_widths; /* of the page before, which this one continues if it fits them */
+    bool printed;
 } Page;
 
 void page_print(Page *page, Buf *out);

@@ -1,0 +1,49 @@
+/* `nsift repair`: the complete blocks of a report, which is all that ncu needs to open it. */
+#include "base/human.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+
+enum { COPY_BYTES = 1 << 20 };
+
+static bool copy_start(Job *job, const Input *input, uint64_t length, Output *output) {
+    char *bytes = arena_bytes(&job->arena, COPY_BYTES);
+    for (uint64_t at = 0; at < length; at += COPY_BYTES) {
+        size_t size = (size_t)MIN(length - at, COPY_BYTES);
+        if (!input_read(input, at, bytes, size))
+            return job_fail(job, "%s: the file changed while it was read", input->name);
+        if (!output_write(job, output, (Str){bytes, size})) return false;
+    }
+    return output_commit(job, output);
+}
+
+static bool repair(Request *request) {
+    Job *job = request->job;
+    if (request->paths.count != 1 || !request->output)
+        return job_misuse(
+            job,
+            "name one report, and the new one with -o: nsift repair cut.ncu-rep -o fixed.ncu-rep");
+    if (str_ends(str_of(request->output), ".ncu-repz"))
+        return job_misuse(job, "the repaired report is not compressed; end its name in .ncu-rep");
+    Report report;
+    if (!sink_spares_inputs(request, request->output) ||
+        !report_open(request, request->paths.items[0].data, &report))
+        return false;
+    const Profile *profile = report.profile;
+    if (!profile || !profile->input)
+        return job_fail(job, "%s: only a report from ncu -o can be repaired", report.name);
+    Position whole = profile->whole_blocks;
+    if (!whole.launch)
+        return job_fail(job, "%s: no launch in it is complete, so there is nothing to rescue",
+                        report.name);
+    Output *output = console_open_output(job, request->output);
+    if (output && output->terminal)
+        return job_misuse(job, "a report is no text; name a file with -o");
+    if (!output || !copy_start(job, profile->input, whole.offset, output)) return false;
+    job_note(job, "%s holds %llu complete %s; %s after them left out", output->name,
+             (unsigned long long)whole.launch, plural(whole.launch, "launch", "launches"),
+             human_text(&job->arena, (double)(profile->input->size - whole.offset), "byte"));
+    job->status = STATUS_OK; /* a damaged input is what this command is for */
+    return true;
+}
+
+void run_repair(Request *request) { repair(request); }

@@ -1,0 +1,17 @@
+/* What a user's ncu command line says about its report. */
+#ifndef NSIFT_LIVE_NCU_COMMAND_H
+#define NSIFT_LIVE_NCU_COMMAND_H
+
+#include "base/job.h"
+
+typedef struct {
+    const char **arguments; /* to run; ended by NULL */
+    const char *report;     /* the value of -o, with its macros */
+    const char *own_folder; /* holds the report if the user named none */
+    uint64_t launch_count;  /* of -c, or 0 */
+} NcuCommand;
+
+/* Adds an -o if there is none, and notes the options that would delay rows. */
+bool ncu_command_prepare(Job *job, const StrList *words, NcuCommand *command);
+
+#endif

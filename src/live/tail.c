@@ -1,0 +1,89 @@
+#include "live/tail.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAGIC_BYTES = 4 };
+
+static bool take_fingerprint(const Input *file, char *first, char *last) {
+    size_t size = (size_t)MIN(file->size, FINGERPRINT_BYTES);
+    memset(first, 0, FINGERPRINT_BYTES);
+    memset(last, 0, FINGERPRINT_BYTES);
+    return input_read(file, 0, first, size) && input_read(file, file->size - size, last, size);
+}
+
+/* Between two polls, a file may have been truncated and have grown past its old size again. */
+static bool still_holds_what_was_seen(const Tail *tail) {
+    char first[FINGERPRINT_BYTES];
+    char last[FINGERPRINT_BYTES];
+    return take_fingerprint(tail->file, first, last) &&
+           memcmp(first, tail->first, sizeof first) == 0 &&
+           memcmp(last, tail->last, sizeof last) == 0;
+}
+
+/* Opening the path anew makes NFS ask its server for the size. */
+static bool look_at_path(const char *path, struct stat *status) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    bool found = fd >= 0 && fstat(fd, status) == 0;
+    if (fd >= 0) close(fd);
+    return found;
+}
+
+static bool open_file(Tail *tail, const struct stat *status) {
+    if (!S_ISREG(status->st_mode))
+        return job_misuse(tail->job, "%s: only a plain file can be followed", tail->path);
+    tail->file = input_open(tail->job, tail->path);
+    if (tail->file) tail->file->size = 0;
+    return tail->file != NULL;
+}
+
+static bool read_more(Tail *tail) {
+    Job *job = tail->job;
+    Str start = {tail->first, (size_t)MIN(tail->file->size, MAGIC_BYTES)};
+    if (!tail->unpacker && unpack_recognises(start) &&
+        !(tail->unpacker = unpack_open(job, tail->file)))
+        return false;
+    if (tail->unpacker && !unpack_more(job, tail->unpacker)) return false;
+    const Input *input = tail->unpacker ? tail->unpacker->unpacked : tail->file;
+    char magic[MAGIC_BYTES];
+    if (!tail->profile) {
+        if (input->size < sizeof magic || !input_read(input, 0, magic, sizeof magic)) return true;
+        if (!blocks_recognise((Str){magic, sizeof magic}))
+            return job_fail(job,
+                            "%s: only a report from ncu -o can be followed, and this is not one",
+                            tail->path);
+        tail->profile = profile_start(job, input);
+    }
+    profile_index_more(tail->profile);
+    return true;
+}
+
+TailNews tail_poll(Tail *tail) {
+    struct stat named;
+    bool exists = look_at_path(tail->path, &named);
+    if (!tail->file && !exists && errno != ENOENT) {
+        job_fail(tail->job,
+                 "%s: cannot open: %s. Check its permissions; under sudo, root's umask sets them",
+                 tail->path, strerror(errno));
+        return TAIL_FAILED;
+    }
+    if (!tail->file && !exists) return TAIL_QUIET;
+    if (!tail->file && !open_file(tail, &named)) return TAIL_FAILED;
+    /* A file that was only removed or renamed may still be written to. */
+    struct stat own;
+    if (fstat(tail->file->fd, &own) != 0 ||
+        (exists && (named.st_ino != own.st_ino || named.st_dev != own.st_dev)) ||
+        !still_holds_what_was_seen(tail))
+        return TAIL_REPLACED;
+    if ((uint64_t)own.st_size <= tail->file->size) return TAIL_QUIET;
+    tail->file->size = (uint64_t)own.st_size;
+    if (!take_fingerprint(tail->file, tail->first, tail->last)) return TAIL_REPLACED;
+    return read_more(tail) ? TAIL_GREW : TAIL_FAILED;
+}
+
+void tail_finish(Tail *tail) {
+    if (tail->unpacker && !unpack_finish(tail->job, tail->unpacker)) return;
+    if (tail->profile) profile_finish(tail->profile);
+}
