@@ -58,9 +58,11 @@ typedef struct {
 bool trace_scan(Trace *trace, const bool *wanted, EventVisitor visitor);
 
 /* The records that `pick` appended with buf_bytes, for a loop in `take`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a declared name take none */
 #define EACH_PICKED(Type, item, picked)                                                            \
     for (const Type *item = (const Type *)(const void *)(picked).data,                             \
                     *end_ = item + (picked).length / sizeof(Type);                                 \
          item < end_; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

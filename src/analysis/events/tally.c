@@ -78,6 +78,7 @@ __extension__ typedef unsigned __int128 WideUnsigned;
 
 /* Sums are exact, so the results do not depend on the order of the events. */
 static void put_statistics(Cell *row, int64_t *values, size_t count) {
+    if (!count) return;
     Wide total = 0;
     int64_t least = values[0];
     int64_t most = values[0];
