@@ -2,12 +2,13 @@
 # Installs the missing Debian or Ubuntu packages for: build, test or ci.
 set -eu
 
-packages="gcc g++ libc6-dev make cmake pkg-config libsqlite3-dev libzstd-dev libyaml-dev"
+packages="gcc g++ libc6-dev make cmake pkg-config libsqlite3-dev libzstd-dev liblz4-dev libyaml-dev"
 case "$1" in test | ci)
     packages="$packages libcmocka-dev python3 python3-pytest time zstd" ;;
 esac
 case "$1" in ci)
-    packages="$packages clang clang-format clang-tidy libclang-rt-dev python3-venv" ;;
+    packages="$packages clang clang-format clang-tidy libclang-rt-dev python3-venv"
+    packages="$packages openmpi-bin libopenmpi-dev" ;;
 esac
 
 if ! command -v dpkg-query >/dev/null; then

@@ -7,5 +7,10 @@ sources() { git ls-files --cached --others --exclude-standard "$@"; }
 sources '*.c' '*.h' '*.cpp' '*.cu' | xargs clang-format --dry-run --Werror
 ruff check .
 ruff format --check .
-sources '*.c' '*.cpp' |
-    xargs -P "$(nproc)" -n 8 clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p "$1"
+tidy="clang-tidy --quiet --extra-arg=-fno-caret-diagnostics"
+# shellcheck disable=SC2086,SC2046 # one word for each option
+{
+    sources '*.c' '*.cpp' ':!tests/programs' | xargs -P "$(nproc)" -n 8 $tidy -p "$1"
+    $tidy --header-filter='^$' tests/programs/*.c -- -D_GNU_SOURCE $(mpicc --showme:compile) \
+        -isystem "$(scripts/install-nsight.sh)/host/target-linux-x64/nvtx/include"
+}

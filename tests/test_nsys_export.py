@@ -26,7 +26,7 @@ def fake_nsys(write, save, tmp_path):
 
 
 def stats(*arguments, **options):
-    return run("stats", *arguments, **options)
+    return run("stats", "--reader", "export", *arguments, **options)
 
 
 def cached():
@@ -75,7 +75,7 @@ def test_a_failed_export_passes_on_the_reason_and_leaves_nothing(fake_nsys, writ
 
 def test_a_terminal_shows_progress(fake_nsys, write):
     assert "exporting with nsys: 50%" in on_terminal(
-        "stats", write(TRACE), "--nsys", fake_nsys(), stream="stderr"
+        "stats", write(TRACE), "--reader=export", "--nsys", fake_nsys(), stream="stderr"
     )
 
 
@@ -83,4 +83,5 @@ def test_a_terminal_shows_progress(fake_nsys, write):
     "name", ["nsys/mpi-nccl-v100.nsys-rep", "nsys/nvtx-domains-cudf-2020.qdrep"]
 )
 def test_the_real_nsys(export, name):
-    assert run("events", corpus(name), "--nsys", nsys_path()).out == run("events", export(name)).out
+    through = run("events", corpus(name), "--reader", "export", "--nsys", nsys_path())
+    assert through.out == run("events", export(name)).out

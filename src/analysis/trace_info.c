@@ -116,6 +116,20 @@ static void add_metrics(StoredTable *info, Arena *arena, const SampleIndex *inde
         info_add(info, "gaps", STR("gap"), str_of(describe_gap(arena, &index->gaps.items[i])));
 }
 
+static void add_reading(StoredTable *info, const Trace *trace, const uint64_t *counts) {
+    if (!trace->read_directly) return;
+    Buf kinds = buf_in(&trace->job->arena);
+    if (trace->samples.chunks.count) buf_text(&kinds, "GPU metrics");
+    for (size_t i = 0; i < KNOWN_KINDS; i++) {
+        if (!counts[i]) continue;
+        buf_separate(&kinds, ", ");
+        buf_text(&kinds, known_kinds[i].name);
+    }
+    Needs all = needs_everything();
+    info_add(info, "reader", STR("read directly"), buf_view(&kinds));
+    info_add(info, "reader", STR("needs nsys"), str_of(trace_unread(trace, &all)));
+}
+
 static int by_text(const void *a, const void *b) {
     return str_compare(*(const Str *)a, *(const Str *)b);
 }
@@ -133,18 +147,22 @@ static void add_commands(StoredTable *info, const Trace *trace, const uint64_t *
         {"stats --of mpi", {KIND_MPI, KIND_MPI}},
         {"stats --of page-faults", {KIND_UM_GPU_FAULT, KIND_UM_CPU_FAULT}},
     };
-    info_add(
-        info, "commands", STR("metrics"),
-        str_of(
-            trace->samples.chunks.count
-                ? "yes"
-                : "no: record with nsys profile --gpu-metrics-devices=all or --soc-metrics=true"));
+    const Unread *unread = &trace->unread;
+    const char *metrics =
+        unread->soc_samples || unread->gpu_samples ? "yes, with nsys"
+        : trace->samples.chunks.count
+            ? "yes"
+            : "no: record with nsys profile --gpu-metrics-devices=all or --soc-metrics=true";
+    info_add(info, "commands", STR("metrics"), str_of(metrics));
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
-        bool served = counts[needs[i].kinds[0]] || counts[needs[i].kinds[1]];
-        info_add(info, "commands", str_of(needs[i].command),
-                 str_of(served ? "yes"
-                               : arena_printf(&trace->job->arena, "no: record with nsys profile %s",
-                                              known_kinds[needs[i].kinds[0]].option)));
+        const KindId *kinds = needs[i].kinds;
+        const char *answer =
+            unread->events[kinds[0]] || unread->events[kinds[1]] ? "yes, with nsys"
+            : counts[kinds[0]] || counts[kinds[1]]
+                ? "yes"
+                : arena_printf(&trace->job->arena, "no: record with nsys profile %s",
+                               known_kinds[kinds[0]].option);
+        info_add(info, "commands", str_of(needs[i].command), str_of(answer));
     }
 }
 
@@ -153,7 +171,7 @@ Table *trace_info(Trace *trace) {
     Census census = {trace, arena_new(arena, uint64_t, trace->kinds.count), INT64_MAX, INT64_MIN};
     bool *wanted = arena_new(arena, bool, trace->kinds.count);
     for (size_t i = 0; i < trace->kinds.count; i++)
-        wanted[i] = trace->kinds.items[i].listing != INTERNAL;
+        wanted[i] = trace->kinds.items[i].listing < BY_NAME;
     const SampleIndex *index = trace_samples(trace);
     if (!index || !trace_scan(trace, wanted, (EventVisitor){pick, take, &census})) return NULL;
 
@@ -170,6 +188,7 @@ Table *trace_info(Trace *trace) {
     for (size_t i = 0; i < messages->count; i++)
         info_add(info, "warnings", str_of(messages->items[i].data[0] == 'E' ? "error" : "warning"),
                  str_tail(messages->items[i], 1));
+    add_reading(info, trace, census.counts);
     add_commands(info, trace, census.counts);
     return &info->table;
 }

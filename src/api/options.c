@@ -101,6 +101,9 @@ const Option options[] = {
      "text, csv, tsv, json, jsonl or markdown; by default text on a terminal and csv elsewhere"},
     {"verbatim", 0, NULL, TABLES | LIVE, set_flag, AT(verbatim),
      "in CSV and TSV, no ' before text that a spreadsheet would run"},
+    {"reader", 0, "native|export", INFO | TIMED, set_choice, AT(reader),
+     "read a trace directly, or through nsys export; by default directly where that is known to "
+     "give the same"},
     {"nsys", 0, "PATH", INFO | TIMED, set_text, AT(nsys),
      "the nsys that exports a trace; by default the one on PATH"},
     {"threads", 0, "N", TABLES | LIVE, set_threads, 0,

@@ -1,5 +1,6 @@
 #include "api/report.h"
 
+#include "api/trace_choice.h"
 #include "base/unpack.h"
 #include "nsys/convert.h"
 #include "nsys/export/export.h"
@@ -19,18 +20,6 @@ static const Input *unpack(Job *job, const Input *packed) {
                : NULL;
 }
 
-static Trace *open_trace(const Request *request, const Input *input, Str start) {
-    Job *job = request->job;
-    const Input *exported =
-        export_recognises(start) ? input : trace_export(job, input, nsys_find(job, request->nsys));
-    if (exported) return export_open(job, exported);
-    job_fail(job,
-             "%s: reading a trace needs nsys, and none was found. Name it with --nsys, or run this "
-             "where it is: nsys export -t sqlite --include-json true TRACE",
-             input->name);
-    return NULL;
-}
-
 bool report_open(const Request *request, const char *path, Report *report) {
     Job *job = request->job;
     const Input *input = input_open(job, path);
@@ -48,7 +37,7 @@ bool report_open(const Request *request, const char *path, Report *report) {
     }
     if (export_recognises(start) || trace_file_recognises(start)) {
         report->trace = request_suits(request, FOR_TRACES, input->name)
-                            ? open_trace(request, input, start)
+                            ? trace_choose_reader(request, input, start)
                             : NULL;
         return report->trace != NULL;
     }

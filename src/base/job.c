@@ -39,6 +39,7 @@ void job_report(Job *job, Status status, const char *format, ...) {
         bool room = job->notes.strings.count - job->notes_taken < MOST_NOTES;
         intern_add(&job->notes, &job->messages,
                    room ? str_of(message) : STR("further notes are left out"));
+        job->incomplete |= status == STATUS_INCOMPLETE;
         if (job->status == STATUS_OK) job->status = status;
     } else if (!job->error) {
         job->error = arena_copy(&job->messages, str_of(message)).data;
@@ -52,6 +53,13 @@ bool job_failed(Job *job) {
     bool failed = job->error != NULL;
     pthread_mutex_unlock(&job->lock);
     return failed;
+}
+
+const char *job_withdraw_failure(Job *job) {
+    const char *error = job->error;
+    job->error = NULL;
+    job->status = job->incomplete ? STATUS_INCOMPLETE : STATUS_OK;
+    return error;
 }
 
 const char *job_take_note(Job *job) {

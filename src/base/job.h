@@ -22,6 +22,7 @@ typedef struct Job {
     Arena arena;
     size_t threads;
     Status status;
+    bool incomplete;   /* whatever failed afterwards */
     const char *error; /* the first failure: the file, the cause and what to do next */
     Intern notes;      /* each distinct note once */
     size_t notes_taken;
@@ -42,6 +43,9 @@ Arena *job_scratch(Job *job);
 PRINTF_LIKE(3) void job_report(Job *job, Status status, const char *format, ...);
 
 bool job_failed(Job *job);
+/* Takes back the failure, for a caller that can go on without what failed. NULL if there is none.
+ */
+const char *job_withdraw_failure(Job *job);
 /* The oldest note not yet taken, or NULL. */
 const char *job_take_note(Job *job);
 

@@ -146,17 +146,19 @@ static bool run_export(Job *job, const Input *trace, const char *nsys, const cha
                     trace->name, nsys, STR_ARG(str_trim(buf_view(&message))));
 }
 
-Input *trace_export(Job *job, const Input *trace, const char *nsys) {
+Input *trace_export(Job *job, const Input *trace, const char *nsys, const char *reason) {
     CacheEntry entry;
     if (!cache_locate(job, trace, &entry)) return NULL;
     Input *exported = cache_open(job, &entry);
+    if (exported)
+        job_note(job, "%s: %s, so the export in %s is read", trace->name, reason, entry.folder);
     if (!exported && nsys) {
         const char *folder = cache_work_folder(job, &entry);
         const char *staged = folder ? stage_trace(job, trace, folder) : NULL;
         if (!staged) return NULL;
         const char *target = arena_printf(&job->arena, "%s/trace.sqlite", folder);
-        job_note(job, "%s: exporting with %s, once; the result is kept in %s", trace->name, nsys,
-                 entry.folder);
+        job_note(job, "%s: %s, so exporting with %s, once; the result is kept in %s", trace->name,
+                 reason, nsys, entry.folder);
         job_progress(job, "exporting with nsys", 0);
         if (run_export(job, trace, nsys, staged, target))
             exported = cache_keep(job, &entry, target);

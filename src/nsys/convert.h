@@ -10,7 +10,7 @@ bool trace_file_recognises(Str start);
 const char *nsys_find(Job *job, const char *given);
 
 /* The trace's SQLite export, from the cache or else made by `nsys`. With no nsys and nothing in the
- * cache it is NULL, and the job has not failed. */
-Input *trace_export(Job *job, const Input *trace, const char *nsys);
+ * cache it is NULL, and the job has not failed. A note gives the `reason` for the detour. */
+Input *trace_export(Job *job, const Input *trace, const char *nsys, const char *reason);
 
 #endif

@@ -163,6 +163,7 @@ typedef struct {
 typedef enum {
     LISTED,     /* by default */
     ON_REQUEST, /* only with --kind */
+    BY_NAME,    /* only when --kind spells it out: it restates other events */
     INTERNAL,   /* never: it only names things for other events */
 } Listing;
 
@@ -175,6 +176,11 @@ typedef struct {
 } EventKind;
 
 extern const EventKind known_kinds[KNOWN_KINDS];
+
+/* Whether the table is one that nsys derives from OS runtime calls while it exports. */
+static inline bool is_derived_table(Str name) {
+    return str_equal_nocase(str_head(name, strlen("OSRT_FILE_ACCESS_")), STR("OSRT_FILE_ACCESS_"));
+}
 
 typedef struct {
     size_t kind;

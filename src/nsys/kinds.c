@@ -208,7 +208,7 @@ static const EventField sched[] = {
 static const EventField cpu_sample[] = {
     {"cpu", FIELD_INT, "cpu", "CPU"},
     {"thread_state", FIELD_ENUM, "threadState", "Thread state", thread_states},
-    {"sample_id", FIELD_INT, "id"},
+
 };
 
 static const EventField diagnostic[] = {

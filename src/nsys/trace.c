@@ -7,6 +7,35 @@ void trace_start(Trace *trace, Job *job, const char *name, const TraceReader *re
     for (size_t i = 0; i < KNOWN_KINDS; i++) vec_push(&job->arena, &trace->kinds, known_kinds[i]);
 }
 
+Needs needs_everything(void) {
+    Needs needs = {.other_kinds = true, .payloads = true, .gpu_samples = true, .soc_samples = true};
+    memset(needs.events, true, sizeof needs.events);
+    return needs;
+}
+
+static void list_unread(Buf *list, bool needed, uint64_t count, const char *what) {
+    if (!needed || !count) return;
+    buf_separate(list, ", ");
+    buf_printf(list, "%llu %s", (unsigned long long)count, what);
+}
+
+const char *trace_unread(const Trace *trace, const Needs *needs) {
+    const Unread *unread = &trace->unread;
+    Buf list = buf_in(&trace->job->arena);
+    for (size_t i = 0; i < KNOWN_KINDS; i++)
+        list_unread(&list, needs->events[i], unread->events[i],
+                    arena_printf(list.arena, "%s events", known_kinds[i].name));
+    list_unread(&list, needs->other_kinds, unread->unknown, "events of other kinds");
+    list_unread(&list, needs->payloads, unread->payloads, "NVTX payloads");
+    list_unread(&list, needs->gpu_samples, unread->gpu_samples, "GPU samples");
+    list_unread(&list, needs->soc_samples, unread->soc_samples, "SoC samples");
+    if (needs->derived && trace->read_directly) {
+        buf_separate(&list, ", ");
+        buf_text(&list, "file accesses");
+    }
+    return buf_cstr(&list);
+}
+
 static int by_start(const void *left, const void *right) {
     const SampleGap *a = left;
     const SampleGap *b = right;

@@ -2,6 +2,7 @@
 #ifndef NSIFT_NSYS_TRACE_H
 #define NSIFT_NSYS_TRACE_H
 
+#include "base/buf.h"
 #include "nsys/details.h"
 #include "nsys/events.h"
 #include "nsys/samples.h"
@@ -20,6 +21,19 @@ typedef struct {
                         Arena *arena, EventSink sink, void *state);
 } TraceReader;
 
+/* What a request reads of a trace. */
+typedef struct {
+    bool events[KNOWN_KINDS];
+    bool other_kinds, payloads, gpu_samples, soc_samples;
+    bool derived; /* see is_derived_table */
+} Needs;
+
+/* The records that a reader left out, because it was never checked against an export of them. */
+typedef struct {
+    uint64_t events[KNOWN_KINDS];
+    uint64_t unknown, payloads, gpu_samples, soc_samples;
+} Unread;
+
 /* A reader's own struct starts with this one. */
 struct Trace {
     Job *job;
@@ -29,9 +43,15 @@ struct Trace {
     VEC(EventKind) kinds; /* known_kinds, then the trace's own */
     SampleIndex samples;  /* see trace_samples */
     bool samples_indexed;
+    bool read_directly, damaged;
+    Unread unread;      /* complete only for the needs that the trace was opened with */
+    bool unread_needed; /* the request wants some of that, so finding nothing is no error */
 };
 
 void trace_start(Trace *trace, Job *job, const char *name, const TraceReader *reader);
+Needs needs_everything(void);
+/* "3 mpi events, 120 SoC samples": what is needed and was not read. Empty if there is nothing. */
+const char *trace_unread(const Trace *trace, const Needs *needs);
 
 /* Indexes the samples on the first call. NULL on failure. */
 const SampleIndex *trace_samples(Trace *trace);

@@ -126,7 +126,9 @@ static bool want_kind(const Trace *trace, Str name, bool *wanted) {
     for (size_t i = 0; i < trace->kinds.count; i++) {
         const EventKind *kind = &trace->kinds.items[i];
         if (kind->listing == INTERNAL) continue;
-        if (match_name(pattern, kind->name) || str_is(name, "all")) found = wanted[i] = true;
+        if (kind->listing == BY_NAME ? str_equal_nocase(name, str_of(kind->name))
+                                     : match_name(pattern, kind->name) || str_is(name, "all"))
+            found = wanted[i] = true;
         vec_push(arena, &names, str_of(kind->name));
     }
     if (!found && looks_like_table(name))
@@ -162,6 +164,34 @@ static bool want_listed_kinds(Trace *trace, const Query *query, bool *wanted) {
         job_note(trace->job, "%s: shown only when --kind names them: %s", trace->name,
                  buf_cstr(&left_out));
     return counts != NULL;
+}
+
+static void need_named_kind(Str name, Needs *needs) {
+    Buf pattern = {0};
+    buf_str(&pattern, str_is(name, "all") ? STR("*") : name);
+    bool exact = false;
+    for (size_t i = 0; i < KNOWN_KINDS; i++) {
+        needs->events[i] |= match_name(buf_cstr(&pattern), known_kinds[i].name);
+        exact |= str_equal_nocase(name, str_of(known_kinds[i].name));
+    }
+    needs->derived |= is_derived_table(name);
+    needs->other_kinds |= !exact && strpbrk(buf_cstr(&pattern), "*?[_");
+    buf_free(&pattern);
+}
+
+void events_needs(const Query *query, Needs *needs) {
+    Needs listed = {0};
+    for (size_t i = 0; i < query->kinds.count; i++) {
+        Str name;
+        for (Str rest = query->kinds.items[i]; str_split(&rest, ',', &name);)
+            need_named_kind(str_trim(name), &listed);
+    }
+    bool every = !query->kinds.count && !query->selection.kernels.count;
+    for (size_t i = 0; i < KNOWN_KINDS; i++)
+        needs->events[i] |= listed.events[i] || (every && known_kinds[i].listing == LISTED);
+    needs->derived |= listed.derived;
+    needs->other_kinds |= every || listed.other_kinds;
+    needs->payloads |= every || listed.events[KIND_NVTX];
 }
 
 static void add_typed_columns(Table *table, const EventKind *kind, size_t id) {

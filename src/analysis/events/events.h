@@ -8,4 +8,8 @@
 Table *events_table(Trace *trace, const Query *query);
 Table *stats_table(Trace *trace, const Query *query);
 
+/* Each adds the kinds that its table lists or sums up. */
+void events_needs(const Query *query, Needs *needs);
+void stats_needs(const Query *query, Needs *needs);
+
 #endif

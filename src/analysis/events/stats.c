@@ -308,10 +308,19 @@ static const Summary summaries[] = {
      .amount = {"idle_pct", TYPE_NUMBER, .unit = "%", .label = "idle"}},
 };
 
-Table *stats_table(Trace *trace, const Query *query) {
-    const Summary *summary = summaries;
+static const Summary *summary_of(const Query *query) {
     for (size_t i = 0; i < COUNT_OF(summaries); i++)
-        if (str_is(str_of(query->of), summaries[i].name)) summary = &summaries[i];
+        if (str_is(str_of(query->of), summaries[i].name)) return &summaries[i];
+    return summaries;
+}
+
+void stats_needs(const Query *query, Needs *needs) {
+    for (const KindId *kind = summary_of(query)->kinds; *kind != KNOWN_KINDS; kind++)
+        needs->events[*kind] = true;
+}
+
+Table *stats_table(Trace *trace, const Query *query) {
+    const Summary *summary = summary_of(query);
     const bool *wanted = trace_want(trace, summary->kinds);
     if (!require_events(trace, wanted)) return NULL;
     Counter counter = {summary, view_open(trace, query), tally_new(trace->job, query),

@@ -180,7 +180,7 @@ bool require_events(Trace *trace, const bool *wanted) {
     for (size_t i = 0; !found && i < chunks.count; arena_reset(scratch), i++)
         if (!trace_read_events(trace, &chunks.items[i], wanted, scratch, note_found, &found))
             return false;
-    if (found) return true;
+    if (found || trace->unread_needed) return true;
     Buf names = buf_in(&job->arena);
     Buf advice = buf_in(&job->arena);
     for (size_t i = 0; i < trace->kinds.count; i++) {

@@ -153,10 +153,11 @@ static bool select_sources(SeriesSet *set) {
         any |= set->source_selected[i];
         buf_printf(&names, "%s%s", i ? ", " : "", source->name);
     }
-    return any || job_fail(set->trace->job,
-                           "%s: that GPU was not sampled, only %s. Choose GPUs with nsys profile "
-                           "--gpu-metrics-devices",
-                           set->trace->name, buf_cstr(&names));
+    return any || set->trace->unread_needed ||
+           job_fail(set->trace->job,
+                    "%s: that GPU was not sampled, only %s. Choose GPUs with nsys profile "
+                    "--gpu-metrics-devices",
+                    set->trace->name, buf_cstr(&names));
 }
 
 static void report_gaps(const SeriesSet *set) {
@@ -182,7 +183,7 @@ SeriesSet *series_pick(Trace *trace, const Query *query, MetricPicker *picker) {
     Job *job = trace->job;
     const SampleIndex *index = trace_samples(trace);
     if (!index) return NULL;
-    if (!index->chunks.count) {
+    if (!index->chunks.count && !trace->unread_needed) {
         job_fail(job,
                  "%s: the trace has no GPU or SoC metrics. Record them with nsys profile "
                  "--gpu-metrics-devices=all "

@@ -94,7 +94,8 @@ static void add_source(Export *export, const DbTable *table, const char *conditi
     vec_push(&trace->job->arena, &export->sources,
              (EventSource){table->name, trace->kinds.count, condition, .name = name});
     vec_push(&trace->job->arena, &trace->kinds,
-             (EventKind){table->name, fields.items, fields.count});
+             (EventKind){table->name, fields.items, fields.count,
+                         .listing = is_derived_table(str_of(table->name)) ? BY_NAME : LISTED});
 }
 
 static bool load_type_names(Export *export) {

@@ -1,0 +1,90 @@
+"""Writes small .nsys-rep files in the layout of docs/trace-format.md."""
+
+import struct
+
+from .wire import message, varint
+
+THREAD = 1 << 48 | 100 << 24 | 101
+GPU_TYPE, SOC_TYPE = 0x10001 << 32, 0x10002 << 32
+
+
+def plain(data):
+    return varint(len(data)) + data
+
+
+def packed(data):
+    """An LZ4 block that is one run of literals."""
+    data = plain(data)
+    extra = len(data) - 15
+    token = (
+        bytes([len(data) << 4])
+        if extra < 0
+        else bytes([0xF0, *[255] * (extra // 255), extra % 255])
+    )
+    return varint(len(token + data)) + varint(len(data)) + token + data
+
+
+class NativeTrace:
+    def __init__(self):
+        self.strings = ["[Unknown]"]
+        self.batches = [{1: [], 2: []}]
+        self.sources, self.types = [], []
+
+    def string(self, text):
+        if text not in self.strings:
+            self.strings.append(text)
+        return self.strings.index(text)
+
+    def next_batch(self):
+        self.batches.append({1: [], 2: []})
+        return self
+
+    def event(self, variant, fields):
+        self.batches[-1][1].append({1: 0, variant: fields})
+        return self
+
+    def kernel(self, name, start, end, correlation=1):
+        body = {1: self.string(name), 2: self.string(name)} | dict.fromkeys(range(10, 16), 1)
+        work = {1: start, 2: end, 3: correlation, 4: 0, 5: 1, 6: 7, 8: THREAD >> 24 << 24}
+        return self.event(107, work | {101: body})
+
+    def call(self, name, start, end, correlation=1):
+        fields = {1: start, 2: end, 3: correlation, 6: 0, 7: self.string(name), 8: 0, 13: THREAD}
+        return self.event(108, fields)
+
+    def range(self, name, start, end, nanoseconds=1):
+        return self.event(102, {1: 59, 2: start, 7: name, 9: THREAD, 10: end, 14: nanoseconds})
+
+    def metrics(self, source, type_id, names, samples, clock=3):
+        """`samples` maps times to values, which are 4 bytes wide."""
+        self.sources.append({1: type_id, 2: clock, 3: self.string(source)})
+        fields = [{1: self.string(name), 2: 4 * i, 3: 4, 8: 1} for i, name in enumerate(names)]
+        self.types.append({1: type_id, 3: fields})
+        for time, values in samples.items():
+            self.batches[-1][2].append(
+                {1: type_id, 2: time, 3: struct.pack(f"<{len(values)}I", *values)}
+            )
+        return self
+
+    def bytes(self, compression="lz4"):
+        catalogue = {
+            1: sum(len(batch[1]) for batch in self.batches),
+            3: len(self.strings),
+            13: self.sources,
+            14: self.types,
+            15: sum(len(batch[2]) for batch in self.batches),
+        }
+        frames = plain(b"") + plain(message(catalogue))
+        frames += b"".join(packed(message(batch)) for batch in self.batches)
+        offsets = message({1: compression, 2: len(frames)})
+        target = {1: {1: 1 << 48, 2: {7: {1: 0, 2: "Test GPU"}}}}
+        frames += packed(message({1: self.strings})) + plain(b"") + plain(message(target))
+
+        data, contents = b"NVIDIA Tegra Profiler Report 1.\n", []
+        for name, section in (
+            ("Raw Sampling Data", b"QDTEXT00" + frames),
+            ("Sampling Data Offsets", offsets),
+        ):
+            contents.append({1: name, 2: len(data), 3: len(section)})
+            data += section
+        return data + message({1: contents}) + struct.pack("<Q", len(data)) + b"U3w[END]"

@@ -1,0 +1,90 @@
+"""The direct reader on constructed traces: what it does not know, and damage."""
+
+import pytest
+from support.nsys_trace import GPU_TYPE, SOC_TYPE, NativeTrace
+from support.tools import corpus, one, read_csv, rows, run
+
+NO_NSYS = {"PATH": "/nonexistent"}
+
+
+def three_batches():
+    trace = NativeTrace().kernel("first", 10, 20).next_batch().kernel("second", 30, 50)
+    return trace.next_batch().kernel("third", 60, 90)
+
+
+def names(done):
+    return [row["name"] for row in read_csv(done.out)]
+
+
+def test_kernels_and_unsigned_samples(write):
+    samples = {-5: (2**32 - 1, 7), 5: (1, 0)}
+    trace = write(three_batches().metrics("GpuMetrics", GPU_TYPE, ["A", "B"], samples).bytes())
+    assert [row["duration_ns"] for row in rows("events", trace)] == [10, 20, 30]
+    assert run("metrics", trace).out == "time_ns,source,A,B\n-5,gpu0,4294967295,7\n5,gpu0,1,0\n"
+    assert one(rows("info", trace), name="read directly")["value"] == "GPU metrics, kernel"
+
+
+def test_an_unknown_kind_matters_only_to_requests_that_could_want_it(write):
+    trace = write(three_batches().event(199, {1: 5}).event(199, {1: 6}).bytes())
+    done = run("events", trace, status=3, env=NO_NSYS)
+    assert names(done) == ["first", "second", "third"]
+    assert "2 events of other kinds" in done.err and "--nsys" in done.err
+    assert run("events", trace, "--kind", "kernel", env=NO_NSYS).err == ""
+    assert run("stats", trace, env=NO_NSYS).err == ""
+    assert one(rows("info", trace), name="needs nsys")["value"] == "2 events of other kinds"
+
+
+@pytest.mark.parametrize(
+    "trace, command, missing",
+    [
+        (
+            NativeTrace().metrics("SocMetrics", SOC_TYPE, ["A"], {1: [2]}),
+            ["metrics"],
+            "1 SoC samples",
+        ),
+        (
+            NativeTrace().metrics("GpuMetrics", GPU_TYPE, ["A"], {1: [2]}, clock=1),
+            ["metrics"],
+            "1 GPU samples",
+        ),
+        (NativeTrace().range("r", 1, 2, nanoseconds=0), ["stats", "--of", "nvtx"], "1 nvtx events"),
+    ],
+)
+def test_what_was_never_checked_is_not_guessed(write, trace, command, missing):
+    done = run(*command, write(trace.bytes()), status=3, env=NO_NSYS)
+    assert missing in done.err and read_csv(done.out) == []
+
+
+def test_another_compression_needs_nsys(write):
+    trace = write(three_batches().bytes(compression="zstd"))
+    assert "not LZ4" in run("stats", trace, status=1, env=NO_NSYS).err
+    assert "--reader" in run("stats", trace, "--reader", "native", status=1).err
+
+
+def test_stray_bytes_after_the_trailer_are_ignored(write):
+    done = run("events", write(three_batches().bytes() + b"\r\n\0"))
+    assert len(names(done)) == 3 and "ignoring 3 bytes" in done.err
+
+
+def test_a_damaged_frame_leaves_what_precedes_it(write):
+    data = three_batches().bytes()
+    assert data.count(b"\x08\x1e\x10\x32") == 1  # the second kernel's times
+    done = run("events", write(data.replace(b"\x08\x1e\x10\x32", b"\x0f\x1e\x10\x32")), status=3)
+    assert names(done) == ["first"] and "1 of its 3 records" in done.err
+
+
+def test_every_prefix_gives_sound_rows_or_an_error(write):
+    data = three_batches().bytes()
+    outcomes = set()
+    for length in range(1, len(data), 3):
+        done = run("events", write(data[:length]), status=(1, 3), env=NO_NSYS)
+        assert names(done) == (["first", "second", "third"] if done.returncode == 3 else [])
+        outcomes.add(done.returncode)
+    assert outcomes == {1, 3}
+
+
+def test_a_real_trace_without_its_trailer(write):
+    source = corpus("nsys/um-migrations-rtx3070.nsys-rep")
+    data = source.read_bytes()
+    assert run("stats", write(data[:-20]), status=3).out == run("stats", source).out
+    assert "names of its events" in run("stats", write(data[: len(data) // 3]), status=1).err

@@ -1,0 +1,77 @@
+"""A trace read directly gives, byte for byte, what its export gives."""
+
+import pytest
+from support.recording import record_annotated, record_messages
+from support.tools import corpus, corpus_names, nsys, nsys_path, one, rows, run
+
+SUMMARIES = "kernels api memory nvtx nvtx-gpu osrt mpi page-faults idle".split()
+
+
+def facts(*arguments):
+    """`info` without what is about the file instead of the run."""
+    own = ("file", "format", "Nsight Systems")
+    return [r for r in rows("info", *arguments) if r["topic"] != "reader" and r["name"] not in own]
+
+
+def assert_same(trace, export):
+    known = facts(export)
+    assert facts(trace) == known
+    commands = [["events"], ["events", "--kind", "all"], ["metrics"], ["metrics", "--list"]]
+    commands += [["events", "--kind", fact["name"]] for fact in known if fact["topic"] == "events"]
+    commands += [["stats", "--of", summary, "--by", "gpu,pid"] for summary in SUMMARIES]
+    for command in commands:
+        expected = run(*command, export, status=(0, 1))
+        direct = run(*command, trace, "--reader", "native", status=expected.returncode)
+        same = direct.out == expected.out  # too long for pytest to compare
+        assert same, command
+
+
+def exported(trace):
+    path = trace.with_suffix(".sqlite")
+    nsys("export", "-t", "sqlite", "--include-json", "true", "-o", path, trace)
+    return path
+
+
+@pytest.mark.parametrize("name", corpus_names("nsys", "rtx5080", "windows"))
+def test_corpus(export, name):
+    assert_same(corpus(name), export(name))
+
+
+def test_a_trace_that_the_reference_nsys_refuses(export):
+    assert_same(
+        corpus("nsys/rtx5080-2026.1.3.nsys-rep"),
+        export("nsys-sqlite/rtx5080-2026.1.3.orig.sqlite.zst"),
+    )
+
+
+def test_every_form_of_nvtx_event_and_the_results_of_calls(tmp_path):
+    trace = record_annotated(
+        tmp_path, "-t", "nvtx,osrt", "--osrt-file-access=true", "--osrt-threshold=0"
+    )
+    assert_same(trace, exported(trace))
+    payloads = [
+        row["payload"] for row in rows("events", trace, "--kind", "nvtx", "--name", "scalar")
+    ]
+    assert {2**64 - 2, -5000000000, 0.1, 2**32 - 2, -7} < set(payloads)
+    assert -1 in {row["return_value"] for row in rows("events", trace, "--kind", "osrt")}
+    files = run("events", trace, "--kind", "OSRT_FILE_ACCESS_DESCRIPTORS", "--nsys", nsys_path())
+    assert "/dev/zero" in files.out and "file accesses cannot be read directly" in files.err
+
+
+def test_every_form_of_mpi_call(tmp_path):
+    trace = record_messages(tmp_path)
+    assert_same(trace, exported(trace))
+    assert (
+        one(rows("events", trace, "--kind", "mpi"), name="MPI_Send", remote_rank=0)["bytes"] == 800
+    )
+
+
+def test_windows_events_go_through_nsys(export):
+    name = "nsys/windows-wddm-etw-t4.nsys-rep"
+    through = run("events", corpus(name), "--nsys", nsys_path())
+    assert through.out == run("events", export(name)).out and "exporting with" in through.err
+    assert (
+        "1591 events of other kinds"
+        in run("events", corpus(name), "--reader", "native", status=3).err
+    )
+    assert one(rows("info", corpus(name)), name="gpu 0")["value"].startswith("Tesla T4")
