@@ -4,6 +4,7 @@ project(nsift VERSION 0.1.0 DESCRIPTION "Data out of Nsight Compute and Nsight S
 
 option(NSIFT_WERROR "Treat warnings as errors" OFF)
 option(NSIFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(NSIFT_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 option(NSIFT_TESTS "Build the unit tests, which need cmocka" OFF)
 option(NSIFT_TO_CHARS "Print doubles with C++'s std::to_chars where the compiler has it" ON)
 
@@ -34,11 +35,16 @@ if(NSIFT_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
+if(NSIFT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM core_sources ${cli_sources})
 
-add_library(nsift_core STATIC ${core_sources})
+# Objects, not an archive: the linker would silently pick one of two functions with the same name.
+add_library(nsift_core OBJECT ${core_sources})
 target_include_directories(nsift_core PUBLIC src)
 target_link_libraries(nsift_core PUBLIC ${nsift_dependencies})
 if(NSIFT_HAVE_TO_CHARS)
@@ -57,4 +63,7 @@ install(TARGETS nsift)
 if(NSIFT_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+endif()
+if(NSIFT_FUZZ)
+  add_subdirectory(fuzz)
 endif()

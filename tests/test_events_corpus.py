@@ -86,7 +86,8 @@ def test_no_timed_row_is_dropped(export, name):
         database.execute(f"SELECT count(*) FROM {t} WHERE {conditions.get(t, 1)}").fetchone()[0]
         for t in tables
     )
-    table = read_csv(run("events", export(name), "--kind", "all", status=0 if expected else 1).out)
+    kinds = ",".join(["all", *(t for t in tables if t.startswith("OSRT_FILE_ACCESS_"))])
+    table = read_csv(run("events", export(name), "--kind", kinds, status=0 if expected else 1).out)
     assert len(table) == expected
     starts = [int(row["start_ns"]) for row in table if row["start_ns"]]
     assert starts == sorted(starts) and all(row["name"] and row["description"] for row in table)
@@ -95,7 +96,7 @@ def test_no_timed_row_is_dropped(export, name):
         for row in rows("info", export(name))
         if row["topic"] == "events"
     }
-    assert listed == Counter(row["kind"] for row in table)
+    assert listed == Counter(row["kind"] for row in table if "FILE_ACCESS" not in row["kind"])
 
 
 def test_a_gpu_is_named_by_its_id_and_not_by_cudas_number(export):

@@ -75,7 +75,7 @@ def test_a_failed_export_passes_on_the_reason_and_leaves_nothing(fake_nsys, writ
 
 def test_a_terminal_shows_progress(fake_nsys, write):
     assert "exporting with nsys: 50%" in on_terminal(
-        "stats", write(TRACE), "--reader=export", "--nsys", fake_nsys(), stream="stderr"
+        "stats", write(TRACE), "--reader=export", "--nsys", fake_nsys("sleep 1.2"), stream="stderr"
     )
 
 

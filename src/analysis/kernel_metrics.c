@@ -5,6 +5,7 @@
 typedef struct {
     uint64_t count; /* launches that have a value */
     Cell sum, min, max;
+    Cell sole; /* the value, while there is just one */
     Cell text; /* of a text metric, while all launches agree on it */
 } Tally;
 
@@ -30,9 +31,11 @@ static Cell add_cells(Cell a, Cell b) {
     return cell_float(cell_number(a) + cell_number(b));
 }
 
-static void count_value(Arena *arena, Tally *tally, Cell value) {
+static void count_value(Arena *arena, Tally *tally, const Launch *launch, size_t metric) {
+    Cell value = launch->metrics[metric].value;
     if (value.kind == CELL_EMPTY) return;
-    bool first = tally->count++ == 0;
+    bool first = tally->count == 0;
+    tally->count += launch->invocations;
     if (value.kind == CELL_TEXT) {
         if (first)
             tally->text = cell_keep(arena, value);
@@ -41,9 +44,17 @@ static void count_value(Arena *arena, Tally *tally, Cell value) {
         tally->sum = (Cell){0};
         return;
     }
-    tally->sum = first ? value : add_cells(tally->sum, value);
-    if (first || cell_compare(value, tally->min) < 0) tally->min = value;
-    if (first || cell_compare(value, tally->max) > 0) tally->max = value;
+    /* A row of ncu's summary is the mean of several launches, with their extremes. */
+    Spread spread = launch->spreads ? launch->spreads[metric] : (Spread){0};
+    Cell least = isnan(cell_number(spread.least)) ? value : spread.least;
+    Cell most = isnan(cell_number(spread.most)) ? value : spread.most;
+    Cell sum = launch->invocations == 1
+                   ? value
+                   : cell_float(cell_number(value) * (double)launch->invocations);
+    tally->sum = first ? sum : add_cells(tally->sum, sum);
+    tally->sole = first ? value : (Cell){0};
+    if (first || cell_compare(least, tally->min) < 0) tally->min = least;
+    if (first || cell_compare(most, tally->max) > 0) tally->max = most;
 }
 
 static Kernels tally_kernels(const Profile *profile, const Query *query, const MetricSet *set) {
@@ -55,9 +66,9 @@ static Kernels tally_kernels(const Profile *profile, const Query *query, const M
         if (index >= all.kernels.count)
             vec_push(arena, &all.kernels, (Kernel){0, arena_new(arena, Tally, set->count)});
         Kernel *kernel = &all.kernels.items[index];
-        kernel->launches++;
+        kernel->launches += launch->invocations;
         for (size_t i = 0; i < set->count; i++)
-            count_value(arena, &kernel->tallies[i], launch->metrics[set->items[i].index].value);
+            count_value(arena, &kernel->tallies[i], launch, set->items[i].index);
     }
     return all;
 }
@@ -66,6 +77,7 @@ static Cell statistic_of(const Tally *tally, Statistic statistic) {
     if (statistic == MINIMUM) return tally->min;
     if (statistic == MAXIMUM) return tally->max;
     if (statistic == SUM) return tally->sum;
+    if (tally->sole.kind) return tally->sole;
     /* The mean of equal values is that value, with no rounding. */
     return cell_compare(tally->min, tally->max)
                ? cell_float(cell_number(tally->sum) / (double)tally->count)

@@ -1,6 +1,7 @@
 /* `metrics --list`: what was collected, under the labels that the GUI shows. */
 #include "analysis/launch_metrics.h"
 #include "ncu/sections.h"
+#include "ncu/text/printout.h"
 #include "table/stored.h"
 
 enum { METRIC, UNIT, INSTANCES, SECTION, LABEL };
@@ -44,6 +45,9 @@ Table *launch_metrics_list(const Profile *profile, const Query *query, MetricSet
         row[METRIC] = cell_text(set.items[i].name);
         row[UNIT] = cell_cstr(set.items[i].unit);
         row[INSTANCES] = cell_cstr(set.items[i].has_instances ? "yes" : "no");
+        if (!profile->printout) continue;
+        row[SECTION] = cell_text(profile->printout->metrics.items[set.items[i].index].section);
+        row[LABEL] = cell_text(profile->printout->metrics.items[set.items[i].index].label);
     }
     Intern sections = {0};
     LaunchScan scan = launch_scan_all(profile, &query->selection, job_scratch(job));

@@ -2,12 +2,14 @@
 
 #include "base/match.h"
 #include "base/parallel.h"
+#include "ncu/text/printout.h"
 #include "ncu/units.h"
 
 enum { VOLTA = 70 };
 
 typedef struct {
     Arena *arena;
+    const Printout *printout;
     MetricSet all; /* by name */
     bool *taken;
     MetricSet picked;
@@ -17,11 +19,21 @@ static int by_name(const void *a, const void *b) {
     return str_compare(((const PickedMetric *)a)->name, ((const PickedMetric *)b)->name);
 }
 
+/* A label that stands for a known metric is still found as "Section/Label". */
+static bool matches_label(const Picking *picking, const char *pattern, size_t index) {
+    if (!picking->printout || !strchr(pattern, '/')) return false;
+    const PrintedMetric *metric = &picking->printout->metrics.items[index];
+    return match_name(pattern, arena_printf(picking->arena, "%.*s/%.*s", STR_ARG(metric->section),
+                                            STR_ARG(metric->label)));
+}
+
 static bool pick(void *state, const char *pattern) {
     Picking *picking = state;
     bool found = false;
     for (size_t i = 0; i < picking->all.count; i++) {
-        if (!match_name(pattern, picking->all.items[i].name.data)) continue;
+        if (!match_name(pattern, picking->all.items[i].name.data) &&
+            !matches_label(picking, pattern, picking->all.items[i].index))
+            continue;
         if (!picking->taken[i]) vec_push(picking->arena, &picking->picked, picking->all.items[i]);
         found = picking->taken[i] = true;
     }
@@ -37,7 +49,7 @@ static bool has_older_names(const Session *session) {
 }
 
 MetricSet metric_set_pick(const Profile *profile, MetricPicker *picker) {
-    Picking picking = {.arena = &profile->job->arena};
+    Picking picking = {&profile->job->arena, profile->printout};
     const StrList *names = &profile->metric_names.strings;
     for (size_t i = 0; i < names->count; i++)
         if (metric_is_measurement(names->items[i]))
@@ -47,9 +59,11 @@ MetricSet metric_set_pick(const Profile *profile, MetricPicker *picker) {
     picker_run(picker, (MetricSource){pick, &picking});
     for (size_t i = 0; i < picking.all.count; i++) picker_offer(picker, picking.all.items[i].name);
     bool older = has_older_names(&profile->session);
-    for (size_t i = 0; i < picking.picked.count; i++)
-        picking.picked.items[i].unit =
-            metric_unit(picking.arena, picking.picked.items[i].name, older);
+    for (size_t i = 0; i < picking.picked.count; i++) {
+        PickedMetric *metric = &picking.picked.items[i];
+        metric->unit = profile->printout ? profile->printout->metrics.items[metric->index].unit
+                                         : metric_unit(picking.arena, metric->name, older);
+    }
     return picking.picked;
 }
 
@@ -77,7 +91,7 @@ static bool survey_part(void *shared, size_t worker, size_t part) {
     for (const Launch *launch; (launch = launch_scan_next(&scan));) {
         for (size_t i = 0; i < survey->set->count; i++) {
             const Metric *metric = &launch->metrics[survey->set->items[i].index];
-            if (!metric->encoded.length) continue;
+            if (!metric_is_present(metric)) continue;
             own.seen[i] |= (uint8_t)(1U << metric->value.kind);
             if (wants_instances && metric_has_instances(metric)) own.seen[i] |= SEEN_INSTANCES;
         }

@@ -2,6 +2,7 @@
 #include "analysis/launch_metrics.h"
 
 #include "ncu/findings.h"
+#include "ncu/text/printout.h"
 
 typedef struct {
     LaunchTable launches;
@@ -31,6 +32,10 @@ static MetricsTable *start_table(const Profile *profile, const Query *query, Met
     return table;
 }
 
+static bool is_summary(const Profile *profile) {
+    return profile->printout && profile->printout->is_summary;
+}
+
 static void add_wide_row(const LaunchTable *table, const Launch *launch, Batch *batch) {
     const MetricSet *set = &((const MetricsTable *)table)->set;
     Cell *row = add_row(batch, launch, kept(batch, launch->kernel));
@@ -40,6 +45,7 @@ static void add_wide_row(const LaunchTable *table, const Launch *launch, Batch *
     *row++ = launch->stream;
     *row++ = launch->process;
     *row++ = kept(batch, launch->nvtx);
+    if (is_summary(table->profile)) *row++ = cell_uint(launch->invocations);
     for (size_t i = 0; i < set->count; i++)
         *row++ = cell_keep(&batch->text, launch->metrics[set->items[i].index].value);
 }
@@ -53,6 +59,7 @@ static Table *launch_metrics_wide(const Profile *profile, const Query *query, Me
     metric_set_survey(&set, profile, query);
     Table *table = &start_table(profile, query, set, add_wide_row, false)->launches.table;
     table_add_columns(table, context, COUNT_OF(context));
+    if (is_summary(profile)) table_add_column(table, (Column){"launches", TYPE_INT});
     for (size_t i = 0; i < set.count; i++)
         table_add_column(
             table, (Column){set.items[i].name.data, set.items[i].type, .unit = set.items[i].unit});
@@ -64,7 +71,7 @@ static void add_long_rows(const LaunchTable *table, const Launch *launch, Batch 
     Cell kernel = kept(batch, launch->kernel);
     for (size_t i = 0; i < set->count; i++) {
         const Metric *metric = &launch->metrics[set->items[i].index];
-        if (!metric->encoded.length) continue;
+        if (!metric_is_present(metric)) continue;
         Cell *row = add_row(batch, launch, kernel);
         *row++ = cell_text(set->items[i].name);
         *row++ = cell_cstr(set->items[i].unit);
@@ -157,6 +164,9 @@ Table *profile_metrics(const Profile *profile, const Query *query, MetricPicker 
     if (query->rules) return launch_rules(profile, query);
     MetricSet set = metric_set_pick(profile, picker);
     if (query->list) return launch_metrics_list(profile, query, set);
+    if (query->instances && profile->printout)
+        job_note(profile->job, "%s: instances are read only from a report, not from text",
+                 profile->name);
     if (query->instances) return launch_metrics_instances(profile, query, set);
     if (query->per_kernel) return launch_metrics_per_kernel(profile, query, set);
     return query->long_form ? launch_metrics_long(profile, query, set)

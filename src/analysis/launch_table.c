@@ -19,10 +19,12 @@ LaunchScan launch_scan_all(const Profile *profile, const Selection *selection, A
 
 const Launch *launch_scan_next(LaunchScan *scan) {
     while (scan->span.first < scan->span.end) {
-        uint64_t id = scan->span.first++;
-        if (!id_ranges_admit(&scan->selection->launches, cell_uint(id))) continue;
+        uint64_t index = scan->span.first++;
+        if (!id_ranges_admit(&scan->selection->launches,
+                             cell_uint(profile_launch_id(scan->profile, index))))
+            continue;
         arena_reset(scan->scratch);
-        if (profile_read(scan->profile, &scan->cursor, id, scan->scratch, &scan->launch) &&
+        if (profile_read(scan->profile, &scan->cursor, index, scan->scratch, &scan->launch) &&
             is_selected(scan->selection, &scan->launch))
             return &scan->launch;
     }

@@ -5,6 +5,7 @@
 #include "base/human.h"
 #include "ncu/findings.h"
 #include "ncu/sections.h"
+#include "ncu/text/printout.h"
 
 typedef struct {
     Intern kernels, section_ids;
@@ -35,8 +36,8 @@ static void note_roofline(Contents *contents, Arena *arena, const Measurement *m
 static void note_launch(Contents *contents, Arena *arena, Arena *scratch, const Launch *launch) {
     size_t kernel = intern_add(&contents->kernels, arena, launch->kernel);
     if (kernel >= contents->launches.count) vec_push(arena, &contents->launches, 0);
-    contents->launches.items[kernel]++;
-    contents->kinds[launch->kind]++;
+    contents->launches.items[kernel] += launch->invocations;
+    contents->kinds[launch->kind] += launch->invocations;
     for (size_t i = 0; i < launch->sections.count; i++) {
         Str section = launch->sections.items[i];
         if (intern_add(&contents->section_ids, arena, section_id(section)) ==
@@ -74,8 +75,9 @@ static void add_report(StoredTable *info, const Profile *profile, const Contents
     Arena *arena = &profile->job->arena;
     info_add(info, "report", STR("file"), str_of(profile->name));
     info_add(info, "report", STR("format"),
-             str_of(profile->input->compressed ? "Nsight Compute report, compressed"
-                                               : "Nsight Compute report"));
+             str_of(profile->printout            ? profile->printout->format
+                    : profile->input->compressed ? "Nsight Compute report, compressed"
+                                                 : "Nsight Compute report"));
     if (profile->ending != STEP_END)
         info_add(info, "report", STR("state"),
                  str_of(profile->ending == STEP_CUT ? "cut short" : "damaged"));
@@ -146,10 +148,13 @@ static void add_commands(StoredTable *info, const Profile *profile, const Conten
                                            plural(metrics, "metric", "metrics"))
                             : "no: there are no metrics"));
     info_add(info, "commands", STR("metrics --instances"),
-             str_of(contents->instances ? "yes" : "no: no metric has instances"));
+             str_of(contents->instances ? "yes"
+                    : profile->printout ? "no: that needs the report itself"
+                                        : "no: no metric has instances"));
     info_add(info, "commands", STR("metrics --rules"),
-             str_of(contents->findings
-                        ? "yes"
+             str_of(contents->findings ? "yes"
+                    : profile->printout
+                        ? "no: that needs the report, or its details page as CSV"
                         : "no: no findings are stored; profile with ncu --apply-rules yes"));
     info_add(info, "commands", STR("--nvtx"),
              str_of(contents->nvtx ? "yes"
@@ -167,6 +172,8 @@ Table *profile_info(const Profile *profile, const Query *query) {
     for (size_t i = 0; i < contents.section_titles.count; i++)
         info_add(info, "sections", contents.section_ids.strings.items[i],
                  contents.section_titles.items[i]);
+    for (size_t i = 0; profile->printout && i < profile->printout->sections.strings.count; i++)
+        info_add(info, "sections", STR("section"), profile->printout->sections.strings.items[i]);
     add_commands(info, profile, &contents);
     return &info->table;
 }

@@ -36,6 +36,18 @@ static double apply(double left, char operation, double right) {
     }
 }
 
+/* To first order. */
+static double rounding_of(Quantity left, char operation, Quantity right) {
+    if (left.rounding == 0 && right.rounding == 0) return 0;
+    if (operation == '*')
+        return fabs(left.value) * right.rounding + fabs(right.value) * left.rounding;
+    if (operation == '/')
+        return (left.rounding + fabs(left.value / right.value) * right.rounding) /
+               fabs(right.value);
+    if (operation == '<') return left.value < right.value ? left.rounding : right.rounding;
+    return left.rounding + right.rounding;
+}
+
 static bool needs_brackets(char inner, char outer, bool on_right) {
     if (!inner || inner == '<' || outer == '<' || outer == '+') return false;
     bool sum = inner == '+' || inner == '-';
@@ -54,7 +66,9 @@ static const char *join(Arena *arena, const char *left, const char *right, char 
 
 Quantity calculate(const Calculator *calculator, Quantity left, char operation, Quantity right) {
     double value = apply(left.value, operation, right.value);
-    Quantity result = {.value = isfinite(value) ? value : NAN, .operation = operation};
+    Quantity result = {.value = isfinite(value) ? value : NAN,
+                       .rounding = rounding_of(left, operation, right),
+                       .operation = operation};
     if (calculator->explain) {
         bool brackets[2] = {needs_brackets(left.operation, operation, false),
                             needs_brackets(right.operation, operation, true)};

@@ -10,6 +10,7 @@ typedef struct {
     double value;
     const char *formula; /* in names; NULL unless explaining */
     const char *inputs;  /* the same with each name's value in its place */
+    double rounding;     /* how far off it may be because its inputs were printed with few digits */
     char operation;      /* the outermost, for placing brackets; 0 for a single name */
 } Quantity;
 
@@ -25,6 +26,11 @@ static inline bool known(Quantity quantity) { return !isnan(quantity.value); }
 /* The first that is known; with neither, the first, whose formula says what was wanted. */
 static inline Quantity either(Quantity first, Quantity second) {
     return known(first) || !known(second) ? first : second;
+}
+
+/* The same, but the second also if it is less rounded. */
+static inline Quantity finer(Quantity first, Quantity second) {
+    return known(second) && second.rounding < first.rounding ? second : either(first, second);
 }
 
 Quantity quantity_named(const Calculator *calculator, Str name, double value);

@@ -101,6 +101,8 @@ const Option options[] = {
      "text, csv, tsv, json, jsonl or markdown; by default text on a terminal and csv elsewhere"},
     {"verbatim", 0, NULL, TABLES | LIVE, set_flag, AT(verbatim),
      "in CSV and TSV, no ' before text that a spreadsheet would run"},
+    {"decimal", 0, "point|comma", INFO | METRICS | ROOFLINE, set_decimal, AT(decimal),
+     "the decimal mark of ncu's text output, where its numbers leave that open"},
     {"reader", 0, "native|export", INFO | TIMED, set_choice, AT(reader),
      "read a trace directly, or through nsys export; by default directly where that is known to "
      "give the same"},

@@ -1,7 +1,9 @@
 #include "api/report.h"
 
+#include "api/near_miss.h"
 #include "api/trace_choice.h"
 #include "base/unpack.h"
+#include "ncu/text/printout.h"
 #include "nsys/convert.h"
 #include "nsys/export/export.h"
 
@@ -41,8 +43,9 @@ bool report_open(const Request *request, const char *path, Report *report) {
                             : NULL;
         return report->trace != NULL;
     }
-    return job_fail(job,
-                    "%s: this is not a report that nsift reads. Give it a report from ncu -o "
-                    "(.ncu-rep, .ncu-repz), or a trace from nsys (.nsys-rep, .sqlite)",
-                    input->name);
+    report->profile = near_miss_binary(job, input->name, start)
+                          ? NULL
+                          : printout_open(job, input, start, request->decimal);
+    if (report->profile) return request_suits(request, FOR_PROFILES, input->name);
+    return near_miss_text(job, input->name, start);
 }

@@ -37,7 +37,7 @@ struct Request {
     CommandId command;
     StrList paths;
     Query query;
-    const char *output, *format, *plot, *nsys, *reader;
+    const char *output, *format, *plot, *nsys, *reader, *decimal;
     bool verbatim, ncu_options, help;
     bool follow, roofline;
     uint64_t writer_pid;

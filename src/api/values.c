@@ -31,6 +31,14 @@ bool set_choice(Request *request, const Option *option, void *target, const char
                   arena_printf(&request->job->arena, "one of %s", option->value));
 }
 
+bool set_decimal(Request *request, const Option *option, void *target, const char *value) {
+    bool point = strcmp(value, ".") == 0 || strcmp(value, "dot") == 0;
+    return set_choice(request, option, target,
+                      point                     ? "point"
+                      : strcmp(value, ",") == 0 ? "comma"
+                                                : value);
+}
+
 bool add_text(Request *request, const Option *option, void *target, const char *value) {
     (void)option;
     vec_push(&request->job->arena, (StrList *)target, str_of(value));

@@ -10,6 +10,7 @@ OptionSetter set_flag;           /* bool */
 OptionSetter set_text;           /* const char * */
 OptionSetter set_choice;         /* const char *, one of the option's value "a|b|c" */
 OptionSetter add_text;           /* StrList */
+OptionSetter set_decimal;        /* const char *, "point" or "comma" */
 OptionSetter add_choices;        /* StrList of comma-separated lists of choices */
 OptionSetter set_one_choice;     /* StrList of one choice */
 OptionSetter set_period;         /* int64_t nanoseconds above 0 */

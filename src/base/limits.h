@@ -16,6 +16,9 @@
 /* Sampled metrics of one trace. Real sets have a few hundred. */
 #define LIMIT_SAMPLED_METRICS 16384
 
+/* One line of text. With every instance printed, real ones reach a few MiB. */
+#define LIMIT_LINE_BYTES (64 * MIB)
+
 /* Messages within messages. Real section definitions nest 8 deep. */
 #define LIMIT_NESTING 32
 
@@ -23,7 +26,7 @@
 #define LIMIT_QUERY_STEPS_PER_BYTE 100
 
 /* A compressed report may unpack to this size, or to this many times its own if that is more. */
-#define LIMIT_UNPACKED_BYTES (2048 * MIB)
+#define LIMIT_UNPACKED_BYTES (512 * MIB)
 #define LIMIT_UNPACKED_RATIO 10000
 
 #endif

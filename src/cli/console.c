@@ -1,9 +1,11 @@
 #include "cli/console.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/input.h"
@@ -34,7 +36,10 @@ _Noreturn void mem_exhausted(void) {
     _exit(STATUS_FAILED);
 }
 
+static double started;
+
 void console_start(void) {
+    started = seconds_now();
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (signal(endings[i], end_by_signal) == SIG_IGN) signal(endings[i], SIG_IGN);
@@ -63,7 +68,16 @@ void console_show_status(const char *text) {
     progress_shown = true;
 }
 
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 void console_progress(Job *job, const char *step, double fraction) {
+    static double next_showing;
+    if (step && seconds_now() < fmax(started + 1, next_showing)) return;
+    next_showing = seconds_now() + 0.1;
     console_print_notes(job);
     char text[256];
     snprintf(text, sizeof text, "nsift: %s: %.0f%%", step ? step : "", 100 * fraction);

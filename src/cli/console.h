@@ -13,8 +13,10 @@ void console_print_notes(Job *job);
 /* A line that the next one replaces, shown only on a terminal. */
 void console_show_status(const char *text);
 void console_clear_progress(void);
-/* For Job.progress. */
+/* For Job.progress. It shows nothing in the program's first second. */
 void console_progress(Job *job, const char *step, double fraction);
+
+double seconds_now(void);
 
 /* Like output_open, and removes the unfinished file if the program is interrupted. */
 Output *console_open_output(Job *job, const char *path);

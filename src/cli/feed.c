@@ -8,12 +8,6 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 void sleep_until_next_poll(void) { nanosleep(&(struct timespec){0, POLL_MS * 1000000L}, NULL); }
 
 bool feed_open(Feed *feed, Request *request, CommandId command) {

@@ -36,7 +36,6 @@ bool feed_poll(Feed *feed);
 /* Writes what is left, and judges how the report ends. */
 void feed_close(Feed *feed);
 
-double seconds_now(void);
 void sleep_until_next_poll(void);
 
 #endif

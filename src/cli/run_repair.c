@@ -29,7 +29,7 @@ static bool repair(Request *request) {
         !report_open(request, request->paths.items[0].data, &report))
         return false;
     const Profile *profile = report.profile;
-    if (!profile || !profile->input)
+    if (!profile || profile->printout)
         return job_fail(job, "%s: only a report from ncu -o can be repaired", report.name);
     Position whole = profile->whole_blocks;
     if (!whole.launch)

@@ -27,6 +27,6 @@ Process decode_process(Session *session, Arena *arena, Proto process);
 
 /* Fills in a launch whose profile, ID and kind are set. False if the message is damaged. */
 bool decode_result(Launch *launch, Arena *arena, Str message);
-void decode_nvtx(Launch *launch, Arena *arena, Proto state, uint64_t thread);
+void decode_open_ranges(Launch *launch, Arena *arena, Proto state, uint64_t thread);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "ncu/decode.h"
+#include "ncu/text/printout.h"
 
 static const char *const severities[] = {NULL, "info", "warning", "error", "optimization"};
 static const char *const speedup_types[] = {NULL, "local", "global"};
@@ -67,6 +68,8 @@ static void add_rule(Arena *arena, Findings *findings, Proto rule) {
 }
 
 bool launch_findings(const Launch *launch, Arena *arena, Findings *findings) {
+    if (launch->profile->printout)
+        *findings = launch->profile->printout->launches.items[launch->index].findings;
     bool bad = false;
     for (size_t i = 0; i < launch->rules.count; i++)
         add_rule(arena, findings, proto_open(launch->rules.items[i], &bad));

@@ -61,7 +61,7 @@ static void add_ranges(Context *context, Proto ranges, bool pushed) {
     }
 }
 
-void decode_nvtx(Launch *launch, Arena *arena, Proto state, uint64_t thread) {
+void decode_open_ranges(Launch *launch, Arena *arena, Proto state, uint64_t thread) {
     Context context = {launch, arena, state, buf_in(arena), LIMIT_LISTED};
     bool every_thread = proto_get_uint(state, NVTX_SCOPE, 0) == SCOPE_PROCESS;
     for (Proto m = state; proto_seek(&m, NVTX_THREAD);) {

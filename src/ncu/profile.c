@@ -1,6 +1,7 @@
 /* Indexing a report, and finding a launch in it. */
 #include "base/limits.h"
 #include "ncu/decode.h"
+#include "ncu/text/printout.h"
 
 /* A part is the unit of work of a thread, and the index keeps one position for each. */
 enum { PART_BYTES = 1 << 20, PART_LAUNCHES = 256 };
@@ -161,13 +162,21 @@ bool launch_damaged(const Launch *launch, const char *what) {
     return false;
 }
 
-bool profile_read(const Profile *profile, LaunchCursor *cursor, uint64_t id, Arena *arena,
+uint64_t profile_launch_id(const Profile *profile, uint64_t index) {
+    return profile->printout ? profile->printout->launches.items[index].id.large : index;
+}
+
+bool profile_read(const Profile *profile, LaunchCursor *cursor, uint64_t index, Arena *arena,
                   Launch *launch) {
     static const char changed[] = "the file changed while it was read, so the launch is left out";
-    *launch = (Launch){.profile = profile, .id = id};
+    *launch = (Launch){profile, index, index, .invocations = 1};
+    if (profile->printout) {
+        printout_read(profile->printout, arena, launch);
+        return true;
+    }
     Position *position = &cursor->position;
-    const Part *part = part_holding(profile, id);
-    uint64_t in_file = part->start.launch + (id - part->first);
+    const Part *part = part_holding(profile, index);
+    uint64_t in_file = part->start.launch + (index - part->first);
     if (cursor->part != part || position->launch > in_file)
         *cursor = (LaunchCursor){part->start, part};
     Step step = {0};

@@ -42,6 +42,7 @@ typedef struct {
     Job *job;
     const Input *input;
     const char *name;
+    const struct Printout *printout; /* NULL unless the input is text that ncu printed */
     Session session;
     Intern metric_names;
     VEC(uint32_t) name_of_string; /* the file's string numbers, as numbers of metric_names */
@@ -56,13 +57,20 @@ typedef struct {
 
 typedef struct {
     Cell value;  /* the total, if there is one */
-    Str encoded; /* for metric_instances; empty if the launch lacks the metric */
+    Str encoded; /* for metric_instances; has no data if the launch lacks the metric */
 } Metric;
+
+/* What printed text adds to a value. */
+typedef struct {
+    double rounding;  /* how far the true value may be from it */
+    Cell least, most; /* of the launches that a summary's mean stands for */
+} Spread;
 
 /* A profiled kernel, range, command list or graph. It lives in the arena it was read into. */
 typedef struct {
     const Profile *profile;
     uint64_t id;
+    uint64_t index; /* its place in the profile; in a report, its ID */
     EntryKind kind;
     Str kernel; /* demangled, with its parameters */
     Str function, mangled;
@@ -71,6 +79,8 @@ typedef struct {
     Str nvtx;                /* "outer/inner; domain@other" */
     StrList nvtx_ranges;     /* each range's name, bare and behind its domain */
     Metric *metrics;         /* one for each of the profile's metric_names */
+    const Spread *spreads;   /* the same for printed text, and otherwise NULL */
+    uint64_t invocations;    /* how many launches it stands for: 1, but in a summary */
     StrList sections, rules; /* for sections.h and findings.h */
     bool lacks_names;        /* it has metrics that the report has not named */
 } Launch;
@@ -94,15 +104,22 @@ typedef struct {
 } LaunchSpan;
 LaunchSpan profile_part(const Profile *profile, size_t part);
 
-/* Reads launches in rising order of ID, on any thread. Zeroed, it is ready for any launch. */
+uint64_t profile_launch_id(const Profile *profile, uint64_t index);
+
+/* Reads launches in rising order, on any thread. Zeroed, it is ready for any launch. */
 typedef struct {
     Position position;
     const Part *part;
 } LaunchCursor;
 
 /* False, with a note that makes the job incomplete, if that launch is damaged. */
-bool profile_read(const Profile *profile, LaunchCursor *cursor, uint64_t id, Arena *arena,
+bool profile_read(const Profile *profile, LaunchCursor *cursor, uint64_t index, Arena *arena,
                   Launch *launch);
+
+/* The process with that ID and host, which is added if it is new. */
+Process session_add_process(Session *session, Arena *arena, Process process);
+
+static inline bool metric_is_present(const Metric *metric) { return metric->encoded.data != NULL; }
 
 /* Whether the name is a measurement, and not a list of other names such as "group:...". */
 bool metric_is_measurement(Str name);

@@ -1,6 +1,7 @@
 /* One result message as a Launch. */
 #include "base/buf.h"
 #include "ncu/decode.h"
+#include "ncu/text/printout.h"
 
 /* The field numbers of each kind of result; 0 where it has no such field. */
 typedef struct {
@@ -79,7 +80,7 @@ bool decode_result(Launch *launch, Arena *arena, Str message) {
         else if (m.field == RESULT_THREAD)
             thread = proto_uint(&m);
     }
-    if (nvtx.length) decode_nvtx(launch, arena, proto_open(nvtx, &bad), thread);
+    if (nvtx.length) decode_open_ranges(launch, arena, proto_open(nvtx, &bad), thread);
     if (!launch->kernel.length) launch->kernel = launch->mangled;
     if (!launch->kernel.length) launch->kernel = launch->function;
     if (!launch->kernel.length) launch->kernel = str_of(fields->name);
@@ -119,6 +120,9 @@ Device launch_device(const Launch *launch) {
         .multiprocessors = launch_number(launch, "device__attribute_multiprocessor_count"),
         .memory_bytes = launch_number(launch, "device__attribute_total_memory"),
     };
+    const Printout *printout = launch->profile->printout;
+    if (printout)
+        return isnan(device.major) ? printout->launches.items[launch->index].device : device;
     const Session *session = &launch->profile->session;
     for (size_t i = 0; isnan(device.major) && i < session->devices.count; i++)
         if (launch->gpu.kind == CELL_INT && session->devices.items[i].id == launch->gpu.large)

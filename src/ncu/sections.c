@@ -215,7 +215,6 @@ bool sections_charts(const Launch *launch, Arena *arena, Charts *charts) {
     }
     bad |= charts->marks.count > LIMIT_LISTED || charts->definitions.count > LIMIT_LISTED;
     if (bad) *charts = (Charts){0};
-    return !bad ||
-           launch_damaged(launch,
-                          "its chart definitions are damaged or nest too deep, and are not used");
+    return !bad || launch_damaged(launch, "its chart definitions are damaged, or nest past the "
+                                          "limit of 32 deep, and are not used");
 }

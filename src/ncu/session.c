@@ -63,16 +63,23 @@ void decode_session(Session *session, Arena *arena, Proto details) {
     }
 }
 
-Process decode_process(Session *session, Arena *arena, Proto process) {
-    uint32_t id = (uint32_t)proto_get_uint(process, PROCESS_ID, 0);
+Process session_add_process(Session *session, Arena *arena, Process process) {
     Buf key = {0};
-    buf_str(&key, KEY_OF(id));
-    buf_str(&key, proto_get_bytes(process, PROCESS_HOST));
+    buf_str(&key, KEY_OF(process.id));
+    buf_str(&key, process.host);
     size_t index = intern_add(&session->process_ids, arena, buf_view(&key));
     buf_free(&key);
     if (index == session->processes.count)
         vec_push(arena, &session->processes,
-                 (Process){id, str_tail(session->process_ids.strings.items[index], sizeof id)});
-    keep_text(&session->processes.items[index].name, arena, proto_get_bytes(process, PROCESS_NAME));
+                 (Process){process.id,
+                           str_tail(session->process_ids.strings.items[index], sizeof process.id)});
+    keep_text(&session->processes.items[index].name, arena, process.name);
     return session->processes.items[index];
+}
+
+Process decode_process(Session *session, Arena *arena, Proto process) {
+    return session_add_process(session, arena,
+                               (Process){(uint32_t)proto_get_uint(process, PROCESS_ID, 0),
+                                         proto_get_bytes(process, PROCESS_HOST),
+                                         proto_get_bytes(process, PROCESS_NAME)});
 }

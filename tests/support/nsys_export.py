@@ -152,9 +152,10 @@ class Export:
         self.add("TARGET_INFO_GPU_METRICS", typeId=GAP_TYPE, metricId=0, metricName="EndTimestamp")
         return self.add("GPU_METRICS", timestamp=start, typeId=GAP_TYPE, metricId=0, value=end)
 
-    def save(self, path: Path) -> Path:
+    def save(self, path: Path, page_size: int = 4096) -> Path:
         """If `path` is a real export, the rows go into its tables, in place of those there."""
         database = sqlite3.connect(path)
+        database.execute(f"PRAGMA page_size = {page_size}")
         strings = [{"id": number, "value": text} for text, number in self.strings.items()]
         for table, rows in (self.tables | {"StringIds": strings}).items():
             columns = list(dict.fromkeys(column for row in rows for column in row))

@@ -44,12 +44,19 @@ static Quantity clock_of(const Meter *meter, Str counter) {
 static Flow read_counter(const Meter *meter, Str counter) {
     Flow flow = NO_FLOW;
     flow.count = meter_read(meter, counter, ".sum");
-    if (!known(flow.count)) {
+    if (!known(flow.count) || flow.count.rounding > 0) {
         Quantity per_cycle = meter_read(meter, counter, ".sum.per_cycle_elapsed");
         flow.rate = meter_read(meter, counter, ".sum.per_second");
         if (known(per_cycle))
-            flow.rate = either(
+            flow.rate = finer(
                 flow.rate, calculate(meter->calculator, per_cycle, '*', clock_of(meter, counter)));
+    }
+    /* Text may hold both, each rounded in a unit that suits another launch. */
+    if (known(flow.count) && known(flow.rate)) {
+        if (flow.rate.rounding * meter->seconds.value < flow.count.rounding)
+            flow.count = MISSING;
+        else
+            flow.rate = MISSING;
     }
     flow_complete(&flow, meter->calculator, meter->seconds);
     return flow;
@@ -60,11 +67,11 @@ static Quantity read_peak(const Meter *meter, Str counter, Quantity rate) {
     Quantity percent = either(meter_read(meter, counter, ".sum.pct_of_peak_sustained_elapsed"),
                               meter_read(meter, counter, ".avg.pct_of_peak_sustained_elapsed"));
     Quantity peak = calculate(calculator, quantity_times(calculator, 100, rate), '/', percent);
-    if (peak.value > 0) return peak;
-    peak = meter_read(meter, counter, ".sum.peak_sustained_elapsed.per_second");
-    return either(calculate(calculator, meter_read(meter, counter, ".sum.peak_sustained"), '*',
-                            clock_of(meter, counter)),
-                  peak);
+    if (peak.value > 0 && peak.rounding == 0) return peak;
+    Quantity stated = finer(calculate(calculator, meter_read(meter, counter, ".sum.peak_sustained"),
+                                      '*', clock_of(meter, counter)),
+                            meter_read(meter, counter, ".sum.peak_sustained_elapsed.per_second"));
+    return peak.value > 0 ? finer(stated, peak) : stated;
 }
 
 static void add_flow(const Calculator *calculator, Flow *sum, bool first, double factor,
@@ -108,8 +115,18 @@ static Flow follow_recipe(const Meter *meter, const Recipe *recipe) {
     return finish(meter, flow);
 }
 
+/* Only NVIDIA's charts collect a peak per cycle. Text keeps that counter, but not the chart. */
+static bool is_charted(const Meter *meter, const Recipe *recipe) {
+    return meter->launch->spreads &&
+           known(meter_read(meter, str_of(recipe->counters[0]), ".sum.peak_sustained")) &&
+           known(meter_read(meter, str_of(recipe->counters[0]), ".sum.per_second"));
+}
+
 /* A counter whose peak is known wins over an earlier one whose peak is not. */
 Flow count_traffic(const Meter *meter, Level level) {
+    for (size_t i = 0; i < COUNT_OF(recipes); i++)
+        if (recipes[i].level == level && !recipes[i].counters[1] && is_charted(meter, &recipes[i]))
+            return follow_recipe(meter, &recipes[i]);
     Flow best = NO_FLOW;
     for (size_t i = 0; i < COUNT_OF(recipes) && !known(best.peak); i++) {
         Flow flow = recipes[i].level == level ? follow_recipe(meter, &recipes[i]) : NO_FLOW;

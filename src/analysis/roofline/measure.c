@@ -13,8 +13,13 @@ Quantity meter_read(const Meter *meter, Str stem, const char *suffix) {
     Str full = {name, stem.length + suffix_length};
     /* Such chips have no DRAM counters, but their reports may hold zeros under those names. */
     bool bogus = meter->shared_memory && str_starts(full, "dram__");
-    return quantity_named(meter->calculator, full,
-                          bogus ? NAN : cell_number(launch_value(meter->launch, full)));
+    const Launch *launch = meter->launch;
+    size_t index = bogus ? NOT_FOUND : intern_find(&launch->profile->metric_names, full);
+    if (index == NOT_FOUND) return quantity_named(meter->calculator, full, NAN);
+    Quantity quantity =
+        quantity_named(meter->calculator, full, cell_number(launch->metrics[index].value));
+    if (launch->spreads) quantity.rounding = launch->spreads[index].rounding;
+    return quantity;
 }
 
 void flow_complete(Flow *flow, const Calculator *calculator, Quantity seconds) {
@@ -57,8 +62,9 @@ Gauge gauge_of(const Profile *profile) {
 }
 
 static Quantity seconds_of(const Calculator *calculator, Quantity duration) {
-    return calculate(calculator, quantity_named(calculator, STR("duration_ns"), duration.value),
-                     '/', quantity_named(calculator, STR("1e9"), 1e9));
+    Quantity named = quantity_named(calculator, STR("duration_ns"), duration.value);
+    named.rounding = duration.rounding;
+    return calculate(calculator, named, '/', quantity_named(calculator, STR("1e9"), 1e9));
 }
 
 static void measure_time(Meter *meter, Measurement *measurement) {
@@ -173,7 +179,9 @@ Measurement measure_launch(const Gauge *gauge, const Launch *launch, const Calcu
     Meter meter = {launch, calculator, launch_device(launch)};
     meter.capability = device_capability(&meter.device);
     meter.shared_memory = shares_memory(launch, meter.capability);
-    Measurement measurement = {.tensor_active = tensor_activity(&meter)};
+    Measurement measurement = {.tensor_active = tensor_activity(&meter),
+                               .printed = launch->spreads != NULL,
+                               .averaged = launch->invocations > 1};
     for (size_t i = 0; i < FIRST_TENSOR_PATH; i++)
         measurement_path(&measurement, calculator->arena, precisions[i]);
     measure_time(&meter, &measurement);
@@ -211,6 +219,8 @@ void measurement_join(Measurement *into, const Measurement *other, Arena *arena)
         into->slowed = other->slowed;
     }
     into->tensor_active = fmax(into->tensor_active, other->tensor_active);
+    into->printed |= other->printed;
+    into->averaged |= other->averaged;
     for (size_t i = 0; i < other->paths.count; i++) {
         const Path *added = &other->paths.items[i];
         Path *path = measurement_path(into, arena, added->name);

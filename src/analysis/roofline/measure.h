@@ -34,10 +34,11 @@ typedef struct {
     Quantity duration; /* ns */
     Quantity cycles;
     const char *time_note;
-    bool slowed;          /* the run that gave the time also counted instructions */
-    double tensor_active; /* percent of cycles, or NaN */
-    VEC(Path) paths;      /* those that PATH_* names, then the tensor paths */
-    Flow traffic[LEVELS]; /* for paths without a chart of their own */
+    bool slowed;            /* the run that gave the time also counted instructions */
+    bool printed, averaged; /* it comes from ncu's text, and from a summary of several launches */
+    double tensor_active;   /* percent of cycles, or NaN */
+    VEC(Path) paths;        /* those that PATH_* names, then the tensor paths */
+    Flow traffic[LEVELS];   /* for paths without a chart of their own */
 } Measurement;
 
 /* What is the same for all launches of a profile. */

@@ -39,16 +39,16 @@ static Total *total_for(Kernel *kernel, Arena *arena, Arena *scratch, const Roof
     return &kernel->totals.items[index];
 }
 
-static void add_row(Total *total, Arena *arena, const RooflineRow *row) {
+static void add_row(Total *total, Arena *arena, const RooflineRow *row, uint64_t launches) {
     RooflineRow *sum = &total->row;
     for (size_t i = 0; i < COUNT_OF(summed); i++) {
         Figure figure = summed[i];
         double value = row->figures[figure].value;
         if (figure >= PEAK_FLOPS) value *= row->figures[DURATION].value;
         total->uneven |= sum->launch && isnan(value) != !known(sum->figures[figure]);
-        sum->figures[figure].value += value;
+        sum->figures[figure].value += value * (double)launches;
     }
-    sum->launch++;
+    sum->launch += launches;
     sum->basis = MAX(sum->basis, row->basis);
     sum->optional &= !(row->figures[FLOPS].value > 0);
     if (!sum->traffic_metric) sum->traffic_metric = keep(arena, row->traffic_metric);
@@ -112,7 +112,7 @@ Table *roofline_per_kernel(const Runs *runs) {
         RooflineRows rows = runs_rows(runs, launch, &calculator);
         for (size_t i = 0; i < rows.count; i++)
             add_row(total_for(&table->kernels.items[index], arena, scan.scratch, &rows.items[i]),
-                    arena, &rows.items[i]);
+                    arena, &rows.items[i], launch->invocations);
     }
     table->table.parts = table->kernels.count;
     return &table->table;

@@ -25,7 +25,8 @@ RooflineRows runs_rows(const Runs *runs, const Launch *launch, const Calculator 
     for (size_t i = 1; i < runs->count; i++) {
         LaunchCursor cursor = {0};
         Launch twin;
-        if (!profile_read(runs->gauges[i].profile, &cursor, launch->id, calculator->arena, &twin))
+        if (!profile_read(runs->gauges[i].profile, &cursor, launch->index, calculator->arena,
+                          &twin))
             return (RooflineRows){0};
         Measurement other = measure_launch(&runs->gauges[i], &twin, calculator);
         measurement_join(&measurement, &other, calculator->arena);
@@ -76,11 +77,11 @@ static bool check_runs_match(const Profile *first, const Profile *other,
     bool counts_differ = first->launch_count != other->launch_count && !selection->launches.count;
     for (const Launch *launch; (launch = launch_scan_next(&scan));) {
         Launch twin;
-        if (launch->id >= other->launch_count) {
+        if (launch->index >= other->launch_count) {
             counts_differ = true;
             break;
         }
-        if (profile_read(other, &cursor, launch->id, scan.scratch, &twin) &&
+        if (profile_read(other, &cursor, launch->index, scan.scratch, &twin) &&
             !same_launch(launch, &twin))
             return job_fail(job, "the kernels differ: launch %llu is %s, but %s. %s",
                             (unsigned long long)launch->id, describe(scan.scratch, launch),

@@ -53,6 +53,21 @@ static void describe_flow(RooflineRow *row, const Calculator *calculator, Flow *
     row->basis = MAX(row->basis, flow->basis);
 }
 
+static void describe_rounding(RooflineRow *row, const Measurement *measurement, Arena *arena) {
+    static const Figure figures[] = {FLOPS_PER_S, BYTES_PER_S, PEAK_FLOPS, PEAK_BYTES};
+    const double coarse = 0.05;
+    bool is_coarse = false;
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        is_coarse |= row->figures[figures[i]].rounding > coarse * row->figures[figures[i]].value;
+    row_add_note(row, arena,
+                 is_coarse ? STR("ncu printed too few digits: this row may be off by more than 5%. "
+                                 "Use the report itself, or print it with --print-units base")
+                           : STR("worked out from the rounded numbers of ncu's text; the report "
+                                 "itself gives every digit"));
+    if (measurement->averaged)
+        row_add_note(row, arena, STR("worked out from the means of several launches"));
+}
+
 static RooflineRow make_row(const Measurement *measurement, size_t index, const Path *path,
                             Level level, const Query *query, const Calculator *calculator) {
     RooflineRow row = {
@@ -87,6 +102,7 @@ static RooflineRow make_row(const Measurement *measurement, size_t index, const 
     row.figures[BYTES_PER_S] = traffic.rate;
     row.figures[PEAK_BYTES] = traffic.peak;
     row.traffic_metric = traffic.metric;
+    if (measurement->printed && row.basis) describe_rounding(&row, measurement, calculator->arena);
     return row;
 }
 

@@ -61,6 +61,7 @@ Rows rows_open(Database *database, const char *sql) {
     Rows rows = {database};
     if (!sql) return rows;
     rows.connection = take_connection(database, &rows.result);
+    if (database->refused) rows.result = SQLITE_AUTH;
     if (rows.result == SQLITE_OK)
         rows.result = sqlite3_prepare_v2(rows.connection->handle, sql, -1, &rows.statement, NULL);
     return rows;
@@ -135,19 +136,25 @@ const char *sql_quote(Arena *arena, const char *name) {
     return buf_cstr(&quoted);
 }
 
-/* table_info leaves out generated columns, so no expression of the file's own is ever run. */
+/* A generated column is an expression of the file's own, which must never run. */
 static void describe(Database *database, DbTable *table) {
-    enum { COLUMN_NAME = 1, COLUMN_TYPE = 2 };
+    enum { COLUMN_NAME = 1, COLUMN_TYPE = 2, COLUMN_HIDDEN = 6 };
     Arena *arena = &database->job->arena;
     Rows rows = rows_open(
-        database, arena_printf(arena, "PRAGMA table_info(%s)", sql_quote(arena, table->name)));
+        database, arena_printf(arena, "PRAGMA table_xinfo(%s)", sql_quote(arena, table->name)));
     while (rows_next(&rows)) {
+        database->refused |= rows_int(&rows, COLUMN_HIDDEN) != 0;
         vec_push(arena, &table->columns, arena_copy(arena, rows_text(&rows, COLUMN_NAME)));
         vec_push(arena, &table->is_text,
                  str_equal_nocase(rows_text(&rows, COLUMN_TYPE), STR("TEXT")));
     }
     table->described = true;
     rows_close(&rows);
+    if (database->refused)
+        job_fail(database->job,
+                 "%s: its table %s has a computed column, which nsys never writes and nsift does "
+                 "not run. Export the trace again",
+                 database->input->name, table->name);
 }
 
 const DbTable *database_table(Database *database, const char *name) {

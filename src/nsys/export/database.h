@@ -20,6 +20,7 @@ typedef struct {
     Job *job;
     const Input *input;
     VEC(DbTable) tables;     /* by name */
+    bool refused;            /* no further query runs */
     pthread_mutex_t lock;    /* guards `idle` */
     struct Connection *idle; /* those that no thread is using */
 } Database;

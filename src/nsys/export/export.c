@@ -48,6 +48,13 @@ Trace *export_open(Job *job, const Input *input) {
     trace_start(&export->trace, job, input->name, &reader);
     export->database = database_open(job, input);
     if (!export->database) return NULL;
+    if (!is_from_nsys(export->database) && database_table(export->database, "StringTable")) {
+        job_fail(job,
+                 "%s: this is a profile by nvprof or the Visual Profiler, which nsift does not "
+                 "read. Profile with nsys, or open it with nvprof -i",
+                 input->name);
+        return NULL;
+    }
     if (!is_from_nsys(export->database)) {
         job_fail(job,
                  "%s: this is a SQLite database, but not an export of Nsight Systems. Make one "

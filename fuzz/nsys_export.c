@@ -1,0 +1,9 @@
+/* SQLite exports of traces. */
+#include "harness.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Str input = {(const char *)data, size};
+    if (!str_starts(input, "SQLite format 3")) return -1;
+    fuzz_report(data, size, trace_commands, COUNT_OF(trace_commands));
+    return 0;
+}

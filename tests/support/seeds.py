@@ -1,0 +1,86 @@
+"""Small inputs of every kind, each with the given name in every place that holds one.
+
+`python3 -m support.seeds FOLDER`, run in tests/, writes the fuzz targets' seeds.
+"""
+
+from __future__ import annotations
+
+import struct
+import sys
+import tempfile
+from pathlib import Path
+
+from . import ncu_text
+from .kernels import ORIN_NX, kernel
+from .ncu_writer import Instanced, Launch, nvtx_state, report
+from .nsys_export import Export, thread
+from .nsys_trace import GPU_TYPE, THREAD, NativeTrace
+
+METRIC_SET = """sets:
+  - metrics:
+    - {name: A, id: x.sm__a.avg, subMetrics: [{name: '%', suffix: .pct}]}
+"""
+
+
+def profile(name: str | bytes = "k(int)") -> bytes:
+    busy = kernel(name, 1e5, {"f": 1e8}, 1e6, 2e6, 3e6, nvtx=nvtx_state([name], "domain", ("s",)))
+    counted = {"text__value": name, "a__b.sum": Instanced(3, [("x", 1), (5, 2.5)])}
+    return report([busy, Launch(name, counted, device=ORIN_NX, pid=7), Launch(kind="range")])
+
+
+def trace(name: str | bytes = "k") -> bytes:
+    native = (
+        NativeTrace().range(name, 0, 90).call("cudaLaunchKernel_v7000", 1, 5).kernel(name, 10, 40)
+    )
+    native.event(102, {1: 75, 2: 0, 7: "MPI", 9: THREAD, 13: 1, 14: 1})
+    native.event(102, {1: 59, 2: 3, 7: "MPI_Barrier", 9: THREAD, 10: 8, 13: 1, 14: 1})
+    native.event(
+        102, {1: 34, 2: 3, 7: "mark", 8: {9: {1: 1, 2: struct.pack("<Q", 7)}}, 9: THREAD, 14: 1}
+    )
+    native.next_batch().event(107, {1: 50, 2: 60, 3: 2, 4: 0, 6: 7, 8: THREAD, 102: {1: 64, 2: 1}})
+    return native.metrics("GpuMetrics", GPU_TYPE, ["A [%]", name], {0: (1, 2), 20: (3, 4)}).bytes()
+
+
+def export(form: str = "table") -> bytes:
+    rows = Export().range("step", 0, 90).call("cudaLaunchKernel", 1, 5, 1).kernel("k", 10, 40, 1)
+    rows.add("OTHER_EVENTS", start=1, end=2, globalTid=thread(10, 11), size=3)
+    rows.add("TARGET_INFO_SYSTEM_ENV", name="GpuMetricsConfig", value=METRIC_SET)
+    rows.samples({"A [%]": 1, "B": 4}, {0: (1, 2), 20: (200, 4)}, form=form)
+    with tempfile.TemporaryDirectory() as folder:
+        return rows.save(Path(folder) / "seed", page_size=512).read_bytes()
+
+
+def seeds() -> dict[str, list[bytes]]:
+    pages = [page() for page in ncu_text.PAGES.values()]
+    summary = pages[0].replace('"Metric Value"', '"Average"').replace('"ID"', '"Invocations"')
+    ranges = pages[3].replace(
+        "    Section", "    NVTX Push/Pop Stack:\n      d\n        <0,a>\n    Section"
+    )
+    in_column = (
+        pages[0]
+        .replace("Host Name", "thread Domain:Push/Pop_Range")
+        .replace("node1", '1 ""d:a:none:none:RGB:1"" ')
+    )
+    return {
+        "ncu_report": [profile()],
+        "ncu_text": [
+            *(page.encode() for page in [*pages, summary, ranges, in_column]),
+            pages[0].encode("utf-16"),
+        ],
+        "nsys_trace": [trace()],
+        "nsys_export": [export(form) for form in ("table", "data", "json")],
+        "options": [
+            b"0metric=dram*,gpu*\nlaunch=0,1-5\nsort=launch:desc\ncolumns=la*\ndecimal=.",
+            b"1peak-flops=fp64=7.8TFLOP/s\npeak-bandwidth=l2=2TB/s\nexplain\nlimit=3",
+            b"2from=1.5s\nto=100ns\ngpu=1-\nkind=a,b",
+            b"3by=gpu,pid\nof=idle",
+        ],
+    }
+
+
+if __name__ == "__main__":
+    for target, inputs in seeds().items():
+        folder = Path(sys.argv[1]) / target
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(inputs):
+            (folder / str(number)).write_bytes(data)
