@@ -16,6 +16,9 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 include(cmake/Dependencies.cmake)
 
@@ -45,8 +48,8 @@ list(REMOVE_ITEM core_sources ${cli_sources})
 
 # Objects, not an archive: the linker would silently pick one of two functions with the same name.
 add_library(nsift_core OBJECT ${core_sources})
-target_include_directories(nsift_core PUBLIC src)
-target_link_libraries(nsift_core PUBLIC ${nsift_dependencies})
+target_include_directories(nsift_core PUBLIC src include)
+target_link_libraries(nsift_core PUBLIC PkgConfig::libraries Threads::Threads m)
 if(NSIFT_HAVE_TO_CHARS)
   target_sources(nsift_core PRIVATE src/base/shortest.cpp)
   target_compile_definitions(nsift_core PRIVATE NSIFT_HAVE_TO_CHARS)
@@ -54,11 +57,25 @@ if(NSIFT_HAVE_TO_CHARS)
   target_link_options(nsift_core PUBLIC -static-libstdc++ -static-libgcc)
 endif()
 
-add_executable(nsift ${cli_sources})
+add_library(nsift_cli OBJECT ${cli_sources})
+target_link_libraries(nsift_cli PRIVATE nsift_core)
+
+add_executable(nsift $<TARGET_OBJECTS:nsift_cli>)
 target_link_libraries(nsift PRIVATE nsift_core)
 
-include(GNUInstallDirs)
-install(TARGETS nsift)
+# One file that needs nothing else; see scripts/build-static.sh.
+add_executable(nsift-static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:nsift_cli> $<TARGET_OBJECTS:nsift_core>)
+target_link_libraries(nsift-static PRIVATE ${libraries_LDFLAGS} Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_options(nsift-static PRIVATE -static -s)
+if(NSIFT_HAVE_TO_CHARS)
+  set_target_properties(nsift-static PROPERTIES LINKER_LANGUAGE CXX)
+endif()
+
+if(SKBUILD)
+  add_subdirectory(python)
+else()
+  include(cmake/Install.cmake)
+endif()
 
 if(NSIFT_TESTS)
   enable_testing()

@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 # The first Python that has pytest: a distribution's own may hide behind pyenv or conda.
 PYTHON ?= $(shell python3 -c 'import pytest' 2>/dev/null && echo python3 || echo /usr/bin/python3)
 
-.PHONY: all demo test lint clean build-packages test-packages
+.PHONY: all demo test lint deb bench clean build-packages test-packages
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
@@ -27,5 +27,12 @@ test: test-packages
 lint:
 	scripts/lint.sh $(BUILD)
 
+deb: all
+	cpack --config $(BUILD)/CPackConfig.cmake -B dist
+
+bench: build-packages
+	@$(MAKE) --no-print-directory all
+	NSIFT=$(abspath $(BUILD))/nsift bench/run $(BENCH_FLAGS)
+
 clean:
-	rm -rf build build-*
+	rm -rf build build-* dist

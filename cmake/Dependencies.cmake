@@ -1,8 +1,8 @@
-# Sets nsift_dependencies, and NSIFT_HAVE_TO_CHARS if a C++ compiler can print doubles.
+# Finds the libraries, and sets NSIFT_HAVE_TO_CHARS if a C++ compiler can print doubles.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libzstd liblz4 sqlite3 yaml-0.1)
-set(nsift_dependencies PkgConfig::libraries Threads::Threads m)
+
 
 if(NSIFT_TO_CHARS)
   include(CheckLanguage)

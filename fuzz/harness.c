@@ -40,8 +40,8 @@ const FuzzCommand trace_commands[] = {
     {COMMAND_STATS, "of=mpi"},
 };
 
-bool fuzz_options(Request *request, Str options, char separator) {
-    for (Str word; str_split(&options, separator, &word);) {
+bool fuzz_options(Request *request, Str words, char separator) {
+    for (Str word; str_split(&words, separator, &word);) {
         Str name = {0};
         str_split(&word, '=', &name);
         const Option *option = request_find_option(request, name);
@@ -62,7 +62,7 @@ static void draw(const Table *table) {
 }
 
 void fuzz_request(Request *request, Str bytes, size_t format) {
-    static const char *const formats[] = {"csv", "text", "json", "markdown"};
+    static const char *const formats[] = {"csv", "text", "json", "markdown", "parquet"};
     Job *job = request->job;
     int fd = memfd_create("input", 0);
     if (fd < 0 || !write_fully(fd, bytes.data, bytes.length)) abort();

@@ -15,7 +15,7 @@ void fuzz_report(const uint8_t *data, size_t size, const FuzzCommand *commands, 
 
 /* Runs a request on bytes, writing its table and discarding that. */
 void fuzz_request(Request *request, Str bytes, size_t format);
-bool fuzz_options(Request *request, Str options, char separator);
+bool fuzz_options(Request *request, Str words, char separator);
 
 extern const FuzzCommand profile_commands[9], trace_commands[15];
 

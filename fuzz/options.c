@@ -11,13 +11,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                          COMMAND_STATS};
     static const char page[] =
         "ID,Kernel Name,dram__bytes.sum [byte],gpu__time_duration.sum [us]\n0,k,5,1.5\n1,j,7,2\n";
-    Str options = str_tail((Str){(const char *)data, size}, 1);
-    if (!size || has_pattern(options)) return -1;
+    Str lines = str_tail((Str){(const char *)data, size}, 1);
+    if (!size || has_pattern(lines)) return -1;
     Job job;
     Request request;
     job_start(&job);
     request_start(&request, &job, commands[data[0] % COUNT_OF(commands)]);
-    if (fuzz_options(&request, options, '\n')) fuzz_request(&request, str_of(page), size);
+    if (fuzz_options(&request, lines, '\n')) fuzz_request(&request, str_of(page), size);
     job_end(&job);
     return 0;
 }

@@ -8,7 +8,9 @@ case "$1" in test | ci)
 esac
 case "$1" in ci)
     packages="$packages clang clang-format clang-tidy libclang-rt-dev python3-venv"
-    packages="$packages openmpi-bin libopenmpi-dev" ;;
+    packages="$packages openmpi-bin libopenmpi-dev"
+    packages="$packages dpkg-dev file git man-db nodejs zsh"
+    packages="$packages gcc-aarch64-linux-gnu g++-aarch64-linux-gnu qemu-user" ;;
 esac
 
 if ! command -v dpkg-query >/dev/null; then

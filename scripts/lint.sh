@@ -7,10 +7,13 @@ sources() { git ls-files --cached --others --exclude-standard "$@"; }
 sources '*.c' '*.h' '*.cpp' '*.cu' | xargs clang-format --dry-run --Werror
 ruff check .
 ruff format --check .
+mypy
 tidy="clang-tidy --quiet --extra-arg=-fno-caret-diagnostics"
 # shellcheck disable=SC2086,SC2046 # one word for each option
 {
-    sources '*.c' '*.cpp' ':!tests/programs' | xargs -P "$(nproc)" -n 8 $tidy -p "$1"
+    sources '*.c' '*.cpp' ':!tests/programs' ':!fuzz' ':!python' ':!examples' |
+        xargs -P "$(nproc)" -n 8 $tidy -p "$1"
+    $tidy fuzz/*.c python/*.c examples/library/*.c -- -std=c11 -D_GNU_SOURCE -Isrc -Iinclude
     $tidy --header-filter='^$' tests/programs/*.c -- -D_GNU_SOURCE $(mpicc --showme:compile) \
         -isystem "$(scripts/install-nsight.sh)/host/target-linux-x64/nvtx/include"
 }

@@ -143,7 +143,7 @@ Table *launch_metrics_per_kernel(const Profile *profile, const Query *query, Met
     Statistic statistic = MEAN;
     for (Statistic i = 0; i < STATISTICS; i++)
         if (str_is(str_of(query->aggregate), statistic_names[i])) statistic = i;
-    if (!query->aggregate)
+    if (!query->aggregate && !query->quiet)
         job_note(profile->job,
                  "each value is the mean over a kernel's launches; see --aggregate and --long");
     return wide_table(profile->job, &all, &set, statistic);

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "ncu/text/printout.h"
 #include "ncu/units.h"
+#include "table/types.h"
 
 enum { VOLTA = 70 };
 
@@ -86,8 +87,8 @@ static bool survey_part(void *shared, size_t worker, size_t part) {
     const Survey *survey = shared;
     Surveyor own = survey->surveyors[worker];
     bool wants_instances = survey->query->list;
-    LaunchScan scan = launch_scan_all(survey->profile, &survey->query->selection, own.scratch);
-    scan.span = profile_part(survey->profile, part);
+    LaunchScan scan =
+        launch_scan_part(survey->profile, &survey->query->selection, own.scratch, part);
     for (const Launch *launch; (launch = launch_scan_next(&scan));) {
         for (size_t i = 0; i < survey->set->count; i++) {
             const Metric *metric = &launch->metrics[survey->set->items[i].index];
@@ -105,16 +106,14 @@ void metric_set_survey(MetricSet *set, const Profile *profile, const Query *quer
     for (size_t i = 0; i < job->threads; i++)
         survey.surveyors[i] =
             (Surveyor){job_scratch(job), arena_new(&job->arena, uint8_t, set->count)};
-    parallel_run(job->threads, profile->parts.count, survey_part, NULL, &survey);
+    parallel_run(job, "finding the metrics", profile->parts.count, survey_part, NULL, &survey);
 
     size_t kept = 0;
     for (size_t i = 0; i < set->count; i++) {
         unsigned seen = 0;
         for (size_t j = 0; j < job->threads; j++) seen |= survey.surveyors[j].seen[i];
         PickedMetric metric = set->items[i];
-        bool whole =
-            (seen & (1U << CELL_INT | 1U << CELL_UINT | 1U << CELL_FLOAT)) == 1U << CELL_INT;
-        metric.type = seen & 1U << CELL_TEXT ? TYPE_TEXT : whole ? TYPE_INT : TYPE_NUMBER;
+        metric.type = type_of_kinds(seen & (SEEN_INSTANCES - 1));
         metric.has_instances = seen & SEEN_INSTANCES;
         if (seen || query->metrics.count || query->keep_absent) set->items[kept++] = metric;
     }

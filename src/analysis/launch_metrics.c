@@ -164,7 +164,7 @@ Table *profile_metrics(const Profile *profile, const Query *query, MetricPicker 
     if (query->rules) return launch_rules(profile, query);
     MetricSet set = metric_set_pick(profile, picker);
     if (query->list) return launch_metrics_list(profile, query, set);
-    if (query->instances && profile->printout)
+    if (query->instances && profile->printout && !query->quiet)
         job_note(profile->job, "%s: instances are read only from a report, not from text",
                  profile->name);
     if (query->instances) return launch_metrics_instances(profile, query, set);

@@ -14,7 +14,13 @@ static bool is_selected(const Selection *selection, const Launch *launch) {
 }
 
 LaunchScan launch_scan_all(const Profile *profile, const Selection *selection, Arena *scratch) {
-    return (LaunchScan){profile, selection, {0, profile->launch_count}, .scratch = scratch};
+    return (LaunchScan){
+        profile, selection, {0, profile->launch_count}, .scratch = scratch, .shows_progress = true};
+}
+
+LaunchScan launch_scan_part(const Profile *profile, const Selection *selection, Arena *scratch,
+                            size_t part) {
+    return (LaunchScan){profile, selection, profile_part(profile, part), .scratch = scratch};
 }
 
 const Launch *launch_scan_next(LaunchScan *scan) {
@@ -23,6 +29,9 @@ const Launch *launch_scan_next(LaunchScan *scan) {
         if (!id_ranges_admit(&scan->selection->launches,
                              cell_uint(profile_launch_id(scan->profile, index))))
             continue;
+        if (scan->shows_progress)
+            job_progress(scan->profile->job, "reading launches",
+                         (double)index / (double)scan->span.end);
         arena_reset(scan->scratch);
         if (profile_read(scan->profile, &scan->cursor, index, scan->scratch, &scan->launch) &&
             is_selected(scan->selection, &scan->launch))
@@ -34,8 +43,7 @@ const Launch *launch_scan_next(LaunchScan *scan) {
 static bool read_launches(const Table *table, size_t part, Batch *batch) {
     const LaunchTable *launches = (const LaunchTable *)table;
     LaunchScan scan =
-        launch_scan_all(launches->profile, &launches->query->selection, &batch->scratch);
-    scan.span = profile_part(launches->profile, part);
+        launch_scan_part(launches->profile, &launches->query->selection, &batch->scratch, part);
     for (const Launch *launch; (launch = launch_scan_next(&scan));)
         launches->add_rows(launches, launch, batch);
     return !job_failed(table->job);

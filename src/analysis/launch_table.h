@@ -34,9 +34,13 @@ typedef struct {
     Arena *scratch; /* reset for each launch */
     LaunchCursor cursor;
     Launch launch;
+    bool shows_progress;
 } LaunchScan;
 
 LaunchScan launch_scan_all(const Profile *profile, const Selection *selection, Arena *scratch);
+/* For any thread. */
+LaunchScan launch_scan_part(const Profile *profile, const Selection *selection, Arena *scratch,
+                            size_t part);
 const Launch *launch_scan_next(LaunchScan *scan);
 
 #endif

@@ -26,6 +26,17 @@ void picker_offer(MetricPicker *picker, Str name) {
     if (picker->missed.strings.count) intern_add(&picker->offered, &picker->job->arena, name);
 }
 
+static void merge(Job *job, Intern *into, const Intern *from) {
+    for (size_t i = 0; i < from->strings.count; i++)
+        intern_add(into, &job->arena, from->strings.items[i]);
+}
+
+void picker_merge(MetricPicker *picker, const MetricPicker *other) {
+    merge(picker->job, &picker->found, &other->found);
+    merge(picker->job, &picker->missed, &other->missed);
+    merge(picker->job, &picker->offered, &other->offered);
+}
+
 const char *picker_first_miss(const MetricPicker *picker) {
     for (size_t i = 0; i < picker->missed.strings.count; i++)
         if (intern_find(&picker->found, picker->missed.strings.items[i]) == NOT_FOUND)

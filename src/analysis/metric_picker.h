@@ -24,6 +24,9 @@ void picker_run(MetricPicker *picker, MetricSource source);
 
 void picker_offer(MetricPicker *picker, Str name);
 
+/* Adds what was picked from another report. */
+void picker_merge(MetricPicker *picker, const MetricPicker *other);
+
 /* A pattern that matched nowhere, or NULL. */
 const char *picker_first_miss(const MetricPicker *picker);
 

@@ -15,6 +15,7 @@ typedef VEC(Peak) Peaks;
 typedef struct {
     Selection selection;
     Shape shape;
+    bool quiet; /* no notes that speak of options, since the user did not choose them */
 
     StrList metrics; /* each ended by a NUL */
     bool long_form, list, instances, rules, per_kernel;

@@ -22,30 +22,34 @@ static const Input *unpack(Job *job, const Input *packed) {
                : NULL;
 }
 
-bool report_open(const Request *request, const char *path, Report *report) {
-    Job *job = request->job;
+bool report_open(const Request *request, Job *job, const char *path, Report *report) {
+    *report = (Report){path, path, job};
     const Input *input = input_open(job, path);
     if (input && unpack_recognises(read_start(job, input))) input = unpack(job, input);
     if (!input) return false;
-    *report = (Report){path, input->name};
     Str start = read_start(job, input);
+    *report = (Report){path, input->name, job, NULL, request, input, start};
     if (!start.length)
         return job_fail(job, "%s: the file is empty. Check that the profiler or the copy finished",
                         input->name);
     if (blocks_recognise(start)) {
-        report->profile =
-            request_suits(request, FOR_PROFILES, input->name) ? profile_open(job, input) : NULL;
+        report->profile = request_suits(request, job, FOR_PROFILES, input->name)
+                              ? profile_open(job, input)
+                              : NULL;
         return report->profile != NULL;
     }
-    if (export_recognises(start) || trace_file_recognises(start)) {
-        report->trace = request_suits(request, FOR_TRACES, input->name)
-                            ? trace_choose_reader(request, input, start)
-                            : NULL;
-        return report->trace != NULL;
-    }
+    if (export_recognises(start) || trace_file_recognises(start))
+        return request_suits(request, job, FOR_TRACES, input->name);
     report->profile = near_miss_binary(job, input->name, start)
                           ? NULL
                           : printout_open(job, input, start, request->decimal);
-    if (report->profile) return request_suits(request, FOR_PROFILES, input->name);
+    if (report->profile) return request_suits(request, job, FOR_PROFILES, input->name);
     return near_miss_text(job, input->name, start);
+}
+
+Trace *report_trace(Report *report, const Needs *needs) {
+    bool grown = needs_add(&report->needs, needs);
+    if (!report->trace || (grown && report->trace->read_directly))
+        report->trace = trace_choose_reader(report);
+    return report->trace;
 }

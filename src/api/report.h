@@ -9,10 +9,18 @@
 typedef struct {
     const char *path; /* as the user gave it */
     const char *name; /* for messages */
-    Profile *profile; /* one of these two is set */
-    Trace *trace;
+    Job *job;         /* with several reports, its own */
+    Profile *profile; /* NULL for a trace */
+    const Request *request;
+    const Input *input;
+    Str start;
+    Trace *trace; /* see report_trace */
+    Needs needs;
 } Report;
 
-bool report_open(const Request *request, const char *path, Report *report);
+bool report_open(const Request *request, Job *job, const char *path, Report *report);
+
+/* A trace is read when it is known what is needed of it, and again if more is needed later. */
+Trace *report_trace(Report *report, const Needs *needs);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/match.h"
 
 void request_start(Request *request, Job *job, CommandId command) {
-    *request = (Request){.job = job, .command = command};
+    *request = (Request){.job = job, .command = command, .fail_above = INFINITY};
     request->query.selection.from = INT64_MIN;
     request->query.selection.to = INT64_MAX;
     request->query.shape.limit = UINT64_MAX;
@@ -50,24 +50,24 @@ bool request_set(Request *request, const Option *option, const char *value) {
                        value ? arena_copy(&job->arena, str_of(value)).data : NULL);
 }
 
-bool request_suits(const Request *request, ReportKind kind, const char *report_name) {
+bool request_suits(const Request *request, Job *job, ReportKind kind, const char *report_name) {
     static const char *const tools[] = {
         [FOR_PROFILES] = "Nsight Compute", [FOR_TRACES] = "Nsight Systems"};
     if (request->command == COMMAND_ROOFLINE && kind == FOR_TRACES)
-        return job_fail(request->job,
+        return job_fail(job,
                         "%s: this is an Nsight Systems trace, which counts no FLOPs. A roofline "
                         "needs a report from: ncu --set roofline -o REPORT ./app",
                         report_name);
     if ((request->command == COMMAND_EVENTS || request->command == COMMAND_STATS) &&
         kind == FOR_PROFILES)
-        return job_fail(request->job,
+        return job_fail(job,
                         "%s: this is an Nsight Compute report, which has no timeline. Try nsift "
                         "metrics --per-kernel, or record a trace with: nsys profile ./app",
                         report_name);
     for (size_t i = 0; i < request->given.count; i++) {
         const Option *option = &request->given.items[i];
         if (option->reports != FOR_ANY && option->reports != kind)
-            return job_misuse(request->job, "%s: --%s is for %s reports, and this one is from %s",
+            return job_misuse(job, "%s: --%s is for %s reports, and this one is from %s",
                               report_name, option->name, tools[option->reports], tools[kind]);
     }
     return true;

@@ -10,8 +10,13 @@ typedef enum {
     COMMAND_METRICS,
     COMMAND_EVENTS,
     COMMAND_STATS,
+    COMMAND_SQL,
+    COMMAND_DIFF,
+    COMMAND_EXPORT,
     COMMAND_LIVE,
     COMMAND_REPAIR,
+    COMMAND_COMPLETION,
+    COMMAND_MANUAL,
     COMMANDS
 } CommandId;
 
@@ -39,6 +44,10 @@ struct Request {
     Query query;
     const char *output, *format, *plot, *nsys, *reader, *decimal;
     bool verbatim, ncu_options, help;
+    const char *sql;
+    bool tables;
+    double fail_above; /* percent; infinite for none */
+    bool regressed;    /* a kernel passed it */
     bool follow, roofline;
     uint64_t writer_pid;
     int64_t idle;    /* ns; 0 for none */
@@ -46,10 +55,16 @@ struct Request {
     VEC(Option) given;
 };
 
+extern const char *const command_names[COMMANDS];
 extern const Option options[];
 extern const size_t option_count;
 
 void request_start(Request *request, Job *job, CommandId command);
+
+bool request_find_command(Job *job, const char *name, CommandId *id);
+
+/* Takes options and paths, from a list that ends with NULL and outlives the request. */
+bool request_parse(Request *request, const char *const *arguments);
 
 static inline bool option_serves(const Option *option, CommandId command) {
     return option->commands >> command & 1;
@@ -65,6 +80,6 @@ bool request_set(Request *request, const Option *option, const char *value);
 bool request_suits_table(const Request *request, CommandId table);
 
 /* Fails if an option that was given is for the other kind of report. */
-bool request_suits(const Request *request, ReportKind kind, const char *report_name);
+bool request_suits(const Request *request, Job *job, ReportKind kind, const char *report_name);
 
 #endif

@@ -9,49 +9,52 @@
     "Name it with --nsys, or run this where it is: nsys export -t sqlite --include-json true "     \
     "TRACE"
 
-static Needs needs_of(const Request *request) {
-    const Query *query = &request->query;
-    if (request->command == COMMAND_INFO) return needs_everything();
+Needs trace_needs(CommandId command, const Query *query) {
+    if (command == COMMAND_INFO) return needs_everything();
     Needs needs = {0};
     needs.events[KIND_NVTX] = query->selection.nvtx.count || query_by(query, "nvtx");
-    if (request->command == COMMAND_EVENTS) events_needs(query, &needs);
-    if (request->command == COMMAND_STATS) stats_needs(query, &needs);
-    needs.gpu_samples = request->command == COMMAND_METRICS;
+    if (command == COMMAND_EVENTS) events_needs(query, &needs);
+    if (command == COMMAND_STATS) stats_needs(query, &needs);
+    needs.gpu_samples = command == COMMAND_METRICS;
     needs.soc_samples = needs.gpu_samples && !query->selection.gpus.count;
     return needs;
 }
 
 /* NULL, with no failure, if there is neither an nsys nor an earlier export. */
-static Trace *open_through_nsys(const Request *request, const Input *input, const char *reason) {
-    Job *job = request->job;
-    const Input *exported = trace_export(job, input, nsys_find(job, request->nsys), reason);
+static Trace *open_through_nsys(const Report *report, const char *reason) {
+    Job *job = report->job;
+    const Input *exported =
+        trace_export(job, report->input, nsys_find(job, report->request->nsys), reason);
     return exported ? export_open(job, exported) : NULL;
 }
 
-static Trace *open_unchecked(const Request *request, const Input *input, const char *reason) {
-    Job *job = request->job;
-    if (str_is(str_of(request->reader), "native")) {
+static Trace *open_unchecked(const Report *report, const char *reason) {
+    Job *job = report->job;
+    const Input *input = report->input;
+    if (str_is(str_of(report->request->reader), "native")) {
         job_fail(job, "%s: it cannot be read directly: %s. Leave out --reader to let nsys try",
                  input->name, reason);
         return NULL;
     }
-    Trace *trace = open_through_nsys(request, input, reason);
+    Trace *trace = open_through_nsys(report, reason);
     if (!trace)
         job_fail(job, "%s: %s. That needs nsys, and none was found. " HOW_TO_EXPORT, input->name,
                  reason);
     return trace;
 }
 
-Trace *trace_choose_reader(const Request *request, const Input *input, Str start) {
-    Job *job = request->job;
-    if (export_recognises(start)) return export_open(job, input);
+Trace *trace_choose_reader(const Report *report) {
+    const Request *request = report->request;
+    const Input *input = report->input;
+    Job *job = report->job;
+    if (export_recognises(report->start)) return export_open(job, input);
     if (str_is(str_of(request->reader), "export"))
-        return open_unchecked(request, input, "--reader export was given");
+        return open_unchecked(report, "--reader export was given");
 
-    Needs needs = needs_of(request);
+    Needs needs = report->needs;
     const char *unchecked = NULL;
     Trace *trace = native_open(job, input, &needs, &unchecked);
-    if (!trace) return unchecked ? open_unchecked(request, input, unchecked) : NULL;
+    if (!trace) return unchecked ? open_unchecked(report, unchecked) : NULL;
     const char *missing = trace_unread(trace, &needs);
     if (!*missing || request->command == COMMAND_INFO) return trace;
 
@@ -59,10 +62,9 @@ Trace *trace_choose_reader(const Request *request, const Input *input, Str start
      * most that anyone can give. */
     bool may_export = !request->reader && !trace->damaged;
     Trace *exported =
-        may_export
-            ? open_through_nsys(request, input,
-                                arena_printf(&job->arena, "%s cannot be read directly", missing))
-            : NULL;
+        may_export ? open_through_nsys(
+                         report, arena_printf(&job->arena, "%s cannot be read directly", missing))
+                   : NULL;
     if (exported) return exported;
     const char *refusal = job_withdraw_failure(job);
     if (refusal) job_note(job, "%s", refusal);

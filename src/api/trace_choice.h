@@ -2,11 +2,10 @@
 #ifndef NSIFT_API_TRACE_CHOICE_H
 #define NSIFT_API_TRACE_CHOICE_H
 
-#include "api/request.h"
-#include "base/input.h"
-#include "nsys/trace.h"
+#include "api/report.h"
 
-/* `start` is the first bytes of a trace or of an export. */
-Trace *trace_choose_reader(const Request *request, const Input *input, Str start);
+Needs trace_needs(CommandId command, const Query *query);
+
+Trace *trace_choose_reader(const Report *report);
 
 #endif

@@ -73,6 +73,13 @@ bool set_count(Request *request, const Option *option, void *target, const char 
            refuse(request, option, value, "a whole number of 0 or more");
 }
 
+bool set_percent(Request *request, const Option *option, void *target, const char *value) {
+    Str text = str_of(value);
+    str_strip_suffix(&text, "%");
+    return (number_parse_double(str_trim(text), target) && *(double *)target >= 0) ||
+           refuse(request, option, value, "a percentage of 0 or more, such as 5%");
+}
+
 bool set_threads(Request *request, const Option *option, void *target, const char *value) {
     (void)target;
     uint64_t threads = 0;

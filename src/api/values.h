@@ -17,6 +17,7 @@ OptionSetter set_period;         /* int64_t nanoseconds above 0 */
 OptionSetter add_pattern;        /* Patterns */
 OptionSetter add_ids;            /* IdRanges */
 OptionSetter set_count;          /* uint64_t */
+OptionSetter set_percent;        /* double, from "5%" or "5" */
 OptionSetter set_threads;        /* the job's */
 OptionSetter set_time;           /* int64_t nanoseconds, from "1.5s" */
 OptionSetter add_peak_flops;     /* Peaks */

@@ -34,6 +34,10 @@ void job_report(Job *job, Status status, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
+    if (job->parent && (status == STATUS_OK || status == STATUS_INCOMPLETE)) {
+        job_report(job->parent, status, "%s", message);
+        return;
+    }
     pthread_mutex_lock(&job->lock);
     if (status == STATUS_OK || status == STATUS_INCOMPLETE) {
         bool room = job->notes.strings.count - job->notes_taken < MOST_NOTES;
@@ -58,6 +62,7 @@ bool job_failed(Job *job) {
 const char *job_withdraw_failure(Job *job) {
     const char *error = job->error;
     job->error = NULL;
+    job->absent = false;
     job->status = job->incomplete ? STATUS_INCOMPLETE : STATUS_OK;
     return error;
 }
@@ -77,4 +82,19 @@ Arena *job_scratch(Job *job) {
     Arena *scratch = arena_new(&job->arena, Arena, 1);
     arena_defer(&job->arena, free_scratch, scratch);
     return scratch;
+}
+
+static void end_child(void *child) { job_end(child); }
+
+Job *job_child(Job *job) {
+    Job *child = arena_new(&job->arena, Job, 1);
+    job_start(child);
+    arena_defer(&job->arena, end_child, child);
+    return child;
+}
+
+void job_adopt(Job *job, Job *child) {
+    for (const char *note; (note = job_take_note(child));)
+        job_report(job, child->incomplete ? STATUS_INCOMPLETE : STATUS_OK, "%s", note);
+    child->parent = job;
 }

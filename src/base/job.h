@@ -16,15 +16,18 @@ typedef enum {
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
     STATUS_INCOMPLETE = 3, /* the input was damaged or cut short; the rows given are sound */
+    STATUS_REGRESSED = 4,  /* only from diff --fail-above */
 } Status;
 
 typedef struct Job {
     Arena arena;
     size_t threads;
     Status status;
-    bool incomplete;   /* whatever failed afterwards */
-    const char *error; /* the first failure: the file, the cause and what to do next */
-    Intern notes;      /* each distinct note once */
+    bool incomplete;    /* whatever failed afterwards */
+    bool absent;        /* the failure is only that a report does not hold what was asked for */
+    struct Job *parent; /* takes its notes, once that is set */
+    const char *error;  /* the first failure: the file, the cause and what to do next */
+    Intern notes;       /* each distinct note once */
     size_t notes_taken;
     Arena messages; /* holds the error and the notes */
     pthread_mutex_t lock;
@@ -35,6 +38,11 @@ typedef struct Job {
 
 void job_start(Job *job);
 void job_end(Job *job);
+
+/* A job that ends with `job`, for work that may run beside it and fail on its own. */
+Job *job_child(Job *job);
+/* Passes on the child's notes so far, and from then on each as it comes. */
+void job_adopt(Job *job, Job *child);
 
 /* An arena that the job frees, for loops that reset one. */
 Arena *job_scratch(Job *job);
@@ -57,8 +65,9 @@ static inline bool job_false(void) { return false; }
 
 #define job_note(job, ...) job_report(job, STATUS_OK, __VA_ARGS__)
 #define job_incomplete(job, ...) job_report(job, STATUS_INCOMPLETE, __VA_ARGS__)
-/* Both are false, for `return job_fail(...)`. */
+/* These are false, for `return job_fail(...)`. */
 #define job_fail(job, ...) (job_report(job, STATUS_FAILED, __VA_ARGS__), job_false())
+#define job_lacks(job, ...) ((job)->absent = !job_failed(job), job_fail(job, __VA_ARGS__))
 #define job_misuse(job, ...) (job_report(job, STATUS_USAGE, __VA_ARGS__), job_false())
 
 #endif

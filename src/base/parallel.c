@@ -1,14 +1,18 @@
 #include "base/parallel.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "base/mem.h"
 
 typedef struct {
+    Job *job;
+    const char *activity;
     size_t tasks;
     TaskStep produce, consume;
     void *shared;
+    locale_t locale;      /* of the thread that started the run */
     pthread_mutex_t lock; /* guards what follows */
     pthread_cond_t turn_changed;
     size_t next_task, turn;
@@ -48,7 +52,10 @@ static void finish(Run *run, bool succeeded) {
 static void *work(void *argument) {
     const Worker *worker = argument;
     Run *run = worker->run;
+    uselocale(run->locale);
     for (size_t task = 0; claim(run, &task);) {
+        if (!worker->index && run->activity)
+            job_progress(run->job, run->activity, (double)task / (double)run->tasks);
         bool succeeded = run->produce(run->shared, worker->index, task);
         /* A failed task waits too, so that what precedes it is consumed at any thread count. */
         if (run->consume)
@@ -59,11 +66,12 @@ static void *work(void *argument) {
     return NULL;
 }
 
-bool parallel_run(size_t threads, size_t tasks, TaskStep produce, TaskStep consume, void *shared) {
-    Run run = {.tasks = tasks, .produce = produce, .consume = consume, .shared = shared};
+bool parallel_run(Job *job, const char *activity, size_t tasks, TaskStep produce, TaskStep consume,
+                  void *shared) {
+    Run run = {job, activity, tasks, produce, consume, shared, uselocale((locale_t)0)};
     pthread_mutex_init(&run.lock, NULL);
     pthread_cond_init(&run.turn_changed, NULL);
-    size_t wanted = MAX(MIN(threads, tasks), 1);
+    size_t wanted = MAX(MIN(job->threads, tasks), 1);
     Worker *workers = mem_resize(NULL, wanted, sizeof *workers);
     size_t started = 1;
     for (; started < wanted; started++) {

@@ -2,6 +2,7 @@
 #ifndef NSIFT_BASE_PARALLEL_H
 #define NSIFT_BASE_PARALLEL_H
 
+#include "base/job.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -9,8 +10,10 @@
  * Returning false stops the run. */
 typedef bool (*TaskStep)(void *shared, size_t worker, size_t task);
 
-/* Runs `produce` for each task on any thread. `consume`, if given, follows on the same thread, one
- * task at a time and in task order. Returns whether every step returned true. */
-bool parallel_run(size_t threads, size_t tasks, TaskStep produce, TaskStep consume, void *shared);
+/* Runs `produce` for each task on any of the job's threads. `consume`, if given, follows on the
+ * same thread, one task at a time and in task order. Returns whether every step returned true.
+ * `activity` names the work for the job's progress, and is NULL within another run. */
+bool parallel_run(Job *job, const char *activity, size_t tasks, TaskStep produce, TaskStep consume,
+                  void *shared);
 
 #endif

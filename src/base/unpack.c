@@ -63,6 +63,7 @@ bool unpack_more(Job *job, Unpacker *unpacker) {
             break;
         }
         unpacker->consumed += size;
+        job_progress(job, "unpacking", (double)unpacker->consumed / (double)packed->size);
         if (!unpack_chunk(job, unpacker, size)) return false;
     }
     return true;

@@ -2,7 +2,7 @@
 
 const Command commands[COMMANDS] = {
     [COMMAND_INFO] =
-        {"info", "REPORT...", "what a report holds, and what it lacks",
+        {"REPORT...", "what a report holds, and what it lacks",
          "Lists a report's devices, tool versions, command line and contents, and says which "
          "commands it can serve. "
          "For a trace, that includes gaps in its samples and the profiler's own warnings.",
@@ -11,7 +11,7 @@ const Command commands[COMMANDS] = {
          "# The same, for a script\n"
          "nsift info app.ncu-rep -f json\n",
          run_table},
-    [COMMAND_ROOFLINE] = {"roofline", "REPORT...", "each kernel's point, ceilings and ridge",
+    [COMMAND_ROOFLINE] = {"REPORT...", "each kernel's point, ceilings and ridge",
                           "Gives the numbers behind Nsight Compute's roofline chart: a row for "
                           "each launch, precision and memory level. "
                           "The column 'basis' says whether a row is the GUI's own (report), comes "
@@ -26,7 +26,7 @@ const Command commands[COMMANDS] = {
                           "nsift roofline flops.ncu-rep bytes.ncu-rep --combine\n",
                           run_roofline},
     [COMMAND_METRICS] =
-        {"metrics", "REPORT...", "counters: per launch (ncu) or per sample (nsys)",
+        {"REPORT...", "counters: per launch (ncu) or per sample (nsys)",
          "For Nsight Compute, gives a row for each launch and a column for each metric. For Nsight "
          "Systems, gives a row for each sample of GPU or SoC metrics.",
          "# Which metrics are there?\n"
@@ -44,7 +44,7 @@ const Command commands[COMMANDS] = {
          "nsift metrics trace.nsys-rep -m 'SMs Active' --by kernel\n",
          run_metrics},
     [COMMAND_EVENTS] =
-        {"events", "TRACE...", "every event of a trace, with its description",
+        {"TRACE...", "every event of a trace, with its description",
          "Gives the Events View of Nsight Systems as one table, by start time. With a single "
          "--kind, that kind's own fields are columns too. "
          "nsift info lists the kinds that a trace has.",
@@ -53,9 +53,11 @@ const Command commands[COMMANDS] = {
          "# Kernels, with their launch shapes, latencies and occupancies as columns\n"
          "nsift events trace.nsys-rep --kind kernel -o kernels.csv\n"
          "# What happened inside one NVTX range, and on the GPU because of it\n"
-         "nsift events trace.nsys-rep --nvtx forward\n",
-         run_table},
-    [COMMAND_STATS] = {"stats", "TRACE...", "summaries of a trace",
+         "nsift events trace.nsys-rep --nvtx forward\n"
+         "# A timeline for Perfetto\n"
+         "nsift events trace.nsys-rep -f trace -o timeline.json\n",
+         run_events},
+    [COMMAND_STATS] = {"TRACE...", "summaries of a trace",
                        "Sums up the events of an Nsight Systems trace by name. Where nsys stats "
                        "has the same report, the names and numbers are the same.",
                        "# Where did the GPU's time go?\n"
@@ -65,8 +67,37 @@ const Command commands[COMMANDS] = {
                        "# How long did the GPU wait?\n"
                        "nsift stats trace.nsys-rep --of idle\n",
                        run_table},
+    [COMMAND_SQL] = {"REPORT... -q SQL", "SQL over the tables of the other commands",
+                     "Runs one read-only query over metrics, roofline, events and the rest. It has "
+                     "SQLite's functions, and median(x), percentile(x, p), stddev(x) and REGEXP.",
+                     "# What is there to ask?\n"
+                     "nsift sql trace.nsys-rep --tables\n"
+                     "# The slow end of each kernel\n"
+                     "nsift sql trace.nsys-rep -q 'SELECT name, percentile(duration_ns, 99) FROM "
+                     "events_kernel GROUP BY 1'\n"
+                     "# A metric's name goes in double quotes\n"
+                     "nsift sql app.ncu-rep -q 'SELECT kernel, max(\"gpu__time_duration.sum\") "
+                     "FROM metrics GROUP BY 1'\n",
+                     run_table},
+    [COMMAND_DIFF] =
+        {"BEFORE AFTER", "what changed between two runs, by kernel",
+         "Matches the kernels of two ncu reports, or of two traces, by name. It gives the change "
+         "in their mean time and in the -m metrics, and lists new and vanished kernels.",
+         "# What got slower, and did its traffic change?\n"
+         "nsift diff old.ncu-rep new.ncu-rep -m dram__bytes.sum\n"
+         "# A gate for CI\n"
+         "nsift diff main.nsys-rep branch.nsys-rep --fail-above 5%\n",
+         run_table},
+    [COMMAND_EXPORT] =
+        {"REPORT... -o DIR", "every table at once, as Parquet or SQLite",
+         "Writes every table that the reports can give, under the names that nsift sql uses.",
+         "# A Parquet file for each table, with all ranks in each\n"
+         "nsift export rank*.nsys-rep -o tables\n"
+         "# One database\n"
+         "nsift export app.ncu-rep -o app.sqlite\n",
+         run_export},
     [COMMAND_LIVE] =
-        {"live", "-- ncu [NCU OPTIONS] PROGRAM...", "rows while the profiler runs",
+        {"-- ncu [NCU OPTIONS] PROGRAM...", "rows while the profiler runs",
          "Starts ncu and writes each launch's row as soon as ncu has written its result. The rows "
          "are those of nsift metrics, or with --roofline those of nsift roofline. "
          "The exit status is ncu's.",
@@ -76,10 +107,20 @@ const Command commands[COMMANDS] = {
          "nsift live --roofline --plot roofline.svg -- sudo ncu --set roofline -o app.ncu-rep "
          "./app\n",
          run_live},
-    [COMMAND_REPAIR] = {"repair", "REPORT -o FILE", "rescue the report of a killed ncu run",
+    [COMMAND_REPAIR] = {"REPORT -o FILE", "rescue the report of a killed ncu run",
                         "Writes the complete blocks of a report that was cut short as a new "
                         "report, which ncu and its GUI open.",
                         "# After a job was killed\n"
                         "nsift repair cut.ncu-rep -o fixed.ncu-rep\n",
                         run_repair},
+    [COMMAND_COMPLETION] = {"bash|zsh", "the completion script for a shell",
+                            "Prints it. An installed nsift has both in place already.",
+                            "# For this shell\n"
+                            "source <(nsift completion bash)\n",
+                            run_completion},
+    [COMMAND_MANUAL] = {"[COMMAND]", "a man page",
+                        "Prints it as roff. An installed nsift has them all in place already.",
+                        "# Read one without installing it\n"
+                        "nsift manual roofline | man -l -\n",
+                        run_manual},
 };

@@ -5,13 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/input.h"
 #include "base/utf8.h"
 
-enum { MOST_UNFINISHED = 64, USUAL_WIDTH = 79 };
+enum { MOST_UNFINISHED = 256, MOST_FILES = 65536, USUAL_WIDTH = 79 };
 
 /* Copies, since a signal can come after the job has ended. Removing a finished one finds nothing.
  */
@@ -46,6 +47,10 @@ void console_start(void) {
     /* These come back from write() as errors instead. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* Each of a thousand ranks' reports stays open. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < MOST_FILES)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){MIN(files.rlim_max, MOST_FILES), files.rlim_max});
 }
 
 static bool progress_shown;
@@ -85,6 +90,11 @@ void console_progress(Job *job, const char *step, double fraction) {
         console_show_status(text);
     else
         console_clear_progress();
+}
+
+void console_end_progress(Job *job) {
+    job->progress = NULL;
+    console_clear_progress();
 }
 
 void console_say(const char *label, const char *message) {

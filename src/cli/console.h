@@ -16,6 +16,9 @@ void console_clear_progress(void);
 /* For Job.progress. It shows nothing in the program's first second. */
 void console_progress(Job *job, const char *step, double fraction);
 
+/* Shows no more of it, as before rows go to the terminal. */
+void console_end_progress(Job *job);
+
 double seconds_now(void);
 
 /* Like output_open, and removes the unfinished file if the program is interrupted. */

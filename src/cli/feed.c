@@ -14,10 +14,14 @@ bool feed_open(Feed *feed, Request *request, CommandId command) {
     Query *query = &request->query;
     *feed = (Feed){request, command, .tail = {request->job}, .next_drawing = INFINITY};
     if (query->combine) return job_misuse(request->job, "--combine needs finished reports");
-    if (!request_suits(request, FOR_PROFILES, "a growing report") ||
+    if (!request_suits(request, request->job, FOR_PROFILES, "a growing report") ||
         !query_check(request->job, query, 1))
         return false;
-    feed->deferred = query->per_kernel || query->list || query->shape.sort.count;
+    const Format *format = NULL;
+    if (!sink_choose_format(request, &format)) return false;
+    request->job->progress = NULL; /* the pace of the launches takes its place */
+    feed->deferred =
+        (format && format->binary) || query->per_kernel || query->list || query->shape.sort.count;
     if (feed->deferred)
         job_note(request->job, "this table needs all launches, so it is written at the end");
     query->keep_absent = !feed->deferred;
@@ -170,10 +174,12 @@ bool feed_poll(Feed *feed) {
 }
 
 static void write_deferred(Feed *feed) {
-    Reports reports = {&(Report){feed->tail.path, feed->tail.path, feed->tail.profile}, 1};
+    Job *job = feed->request->job;
+    Report *report = &(Report){feed->tail.path, feed->tail.path, job, feed->tail.profile};
+    Reports reports = {&report, 1};
     profile_number_as_ncu(feed->tail.profile);
-    write_reports(&feed->sink, feed->command, &reports,
-                  feed->command == COMMAND_ROOFLINE ? draw_roofline : NULL);
+    write_reports(&feed->sink, catalog_table(job, feed->command, &reports, &feed->request->query),
+                  &reports, feed->command == COMMAND_ROOFLINE ? draw_roofline : NULL);
 }
 
 void feed_close(Feed *feed) {

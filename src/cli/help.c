@@ -9,14 +9,14 @@ void help_overview(Buf *out) {
     buf_text(out, "nsift gets data out of NVIDIA Nsight Compute and Nsight Systems reports.\n\n"
                   "Usage: nsift COMMAND REPORT... [OPTIONS]\n\nCommands:\n");
     for (size_t i = 0; i < COMMANDS; i++)
-        buf_printf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+        buf_printf(out, "  %-12s%s\n", command_names[i], commands[i].summary);
     buf_text(
         out,
         "\nExamples:\n"
         "  nsift roofline app.ncu-rep --plot roofline.svg\n"
         "  nsift metrics app.ncu-rep -m 'dram__*' -o dram.csv\n\n"
         "Exit status: 0 done; 1 failed; 2 wrong usage; 3 the input was damaged or cut\n"
-        "short, and the rows written are sound.\n\n"
+        "short, and the rows written are sound; 4 diff --fail-above found a slower kernel.\n\n"
         "nsift COMMAND --help shows a command's options. nsift --version shows the version.\n");
 }
 
@@ -41,7 +41,7 @@ static void help_option(Buf *out, const Option *option, CommandId id) {
 
 void help_command(Buf *out, CommandId id) {
     const Command *command = &commands[id];
-    buf_printf(out, "Usage: nsift %s [OPTIONS] %s\n\n", command->name, command->operands);
+    buf_printf(out, "Usage: nsift %s [OPTIONS] %s\n\n", command_names[id], command->operands);
     page_wrap(out, str_of(command->description), 0, WIDTH);
     buf_text(out, "\nOptions:\n");
     for (size_t i = 0; i < option_count; i++)

@@ -9,12 +9,13 @@ typedef VEC(Break) Breaks;
 static Breaks find_breaks(Arena *arena, const Reports *reports) {
     Breaks breaks = {0};
     for (size_t i = 0; i < reports->count; i++) {
-        const SampleIndex *index = &reports->items[i].trace->samples;
+        if (!reports->items[i]->trace) continue;
+        const SampleIndex *index = &reports->items[i]->trace->samples;
         for (size_t j = 0; j < index->gaps.count; j++) {
             const SampleGap *gap = &index->gaps.items[j];
             const char *line = sample_source_name(arena, gap->source_id);
-            if (reports->count > 1)
-                line = arena_printf(arena, "%s %s", reports->items[i].path, line);
+            if (reports->several)
+                line = arena_printf(arena, "%s %s", reports->items[i]->path, line);
             vec_push(arena, &breaks, (Break){line, gap->start, gap->end});
         }
     }

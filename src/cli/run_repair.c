@@ -26,7 +26,7 @@ static bool repair(Request *request) {
         return job_misuse(job, "the repaired report is not compressed; end its name in .ncu-rep");
     Report report;
     if (!sink_spares_inputs(request, request->output) ||
-        !report_open(request, request->paths.items[0].data, &report))
+        !report_open(request, job, request->paths.items[0].data, &report))
         return false;
     const Profile *profile = report.profile;
     if (!profile || profile->printout)

@@ -1,9 +1,9 @@
 /* Opening the reports, and writing a command's table and chart. */
+#include "api/answer.h"
 #include "cli/commands.h"
 
-void write_reports(Sink *sink, CommandId command, const Reports *reports, ChartDrawer draw) {
+void write_reports(Sink *sink, Table *table, const Reports *reports, ChartDrawer draw) {
     Job *job = sink->request->job;
-    Table *table = catalog_table(job, command, reports, &sink->request->query);
     Buf *chart = buf_owned_by(&job->arena);
     if (table && (!draw || !sink->plot || draw(sink, reports, chart)))
         sink_finish(sink, table, buf_view(chart));
@@ -17,7 +17,7 @@ void run_charted(Request *request, ChartDrawer draw) {
     else if (request->idle || request->writer_pid)
         job_misuse(request->job, "--idle and --pid go with --follow");
     else if (sink_open(request, &sink, false) && reports_open(request, &reports))
-        write_reports(&sink, request->command, &reports, draw);
+        write_reports(&sink, answer_table(request, &reports), &reports, draw);
 }
 
 void run_table(Request *request) { run_charted(request, NULL); }

@@ -35,7 +35,7 @@ bool sink_spares_inputs(const Request *request, const char *output) {
     return true;
 }
 
-static bool choose_format(const Request *request, const Format **format) {
+bool sink_choose_format(const Request *request, const Format **format) {
     Job *job = request->job;
     if (request->format) {
         *format = format_named(request->format);
@@ -77,20 +77,26 @@ bool sink_open(Request *request, Sink *sink, bool growing) {
     *sink = (Sink){request, {.job = request->job, .verbatim = request->verbatim}};
     Writer *writer = &sink->writer;
     if (!sink_spares_inputs(request, request->output) || !check_plot(request) ||
-        !choose_format(request, &writer->format))
+        !sink_choose_format(request, &writer->format))
         return false;
+    if (writer->format == &format_trace && request->command != COMMAND_EVENTS)
+        return job_misuse(request->job, "-f trace is a timeline, which only nsift events gives");
     OutputOpener open = growing ? output_open_growing : console_open_output;
     if (request->plot && !open_plot(sink, open)) return false;
     if (sink->terminal.width && is_standard(request->output)) return true;
     writer->output = open(request->job, request->output);
     if (writer->output && !writer->format)
         writer->format = writer->output->terminal ? &format_text : &format_csv;
+    if (writer->output && writer->output->terminal && writer->format->binary)
+        return job_misuse(request->job, "%s is not for a terminal; name a file with -o",
+                          writer->format->name);
     return writer->output != NULL;
 }
 
 static bool write_rows(Writer *writer, Table *table, const Shape *shape) {
     table = table_shape(table, shape);
     if (!table) return false;
+    if (writer->output->terminal) console_end_progress(writer->job);
     bool written = writer_begin(writer, table) && writer_rows(writer, table) && writer_end(writer);
     if (written && !writer->rows && shape->limit && writer->format != &format_text)
         job_note(writer->job, "there are no rows; nsift info shows what the report holds");
@@ -101,6 +107,7 @@ void sink_finish(Sink *sink, Table *table, Str chart) {
     Job *job = sink->request->job;
     Output *rows = sink->writer.output;
     if (rows && !write_rows(&sink->writer, table, &sink->request->query.shape)) return;
+    console_end_progress(job);
     if (sink->plot && !output_write(job, sink->plot, chart)) sink->plot = NULL;
     if (job_failed(job) || (sink->plot && !output_commit(job, sink->plot))) return;
     if (rows) output_commit(job, rows);

@@ -17,6 +17,9 @@ typedef struct {
  * go straight to their file, and the chart is for the caller to write. */
 bool sink_open(Request *request, Sink *sink, bool growing);
 
+/* Leaves `format` as it is unless -f or the extension of -o names one. */
+bool sink_choose_format(const Request *request, const Format **format);
+
 /* Fails if `output` is one of the reports. */
 bool sink_spares_inputs(const Request *request, const char *output);
 

@@ -13,6 +13,17 @@ Needs needs_everything(void) {
     return needs;
 }
 
+bool needs_add(Needs *needs, const Needs *more) {
+    Needs before = *needs;
+    for (size_t i = 0; i < KNOWN_KINDS; i++) needs->events[i] |= more->events[i];
+    needs->other_kinds |= more->other_kinds;
+    needs->payloads |= more->payloads;
+    needs->gpu_samples |= more->gpu_samples;
+    needs->soc_samples |= more->soc_samples;
+    needs->derived |= more->derived;
+    return memcmp(&before, needs, sizeof before) != 0;
+}
+
 static void list_unread(Buf *list, bool needed, uint64_t count, const char *what) {
     if (!needed || !count) return;
     buf_separate(list, ", ");
@@ -163,8 +174,9 @@ bool trace_scan(Trace *trace, const bool *wanted, EventVisitor visitor) {
     Scan scan = {trace, wanted, .workers = arena_new(&job->arena, ScanWorker, job->threads)};
     for (size_t i = 0; i < job->threads; i++)
         scan.workers[i] = (ScanWorker){&visitor, job_scratch(job), buf_owned_by(&job->arena)};
-    bool scanned = trace->reader->plan_events(trace, wanted, &scan.chunks) &&
-                   parallel_run(job->threads, scan.chunks.count, read_chunk, take_chunk, &scan);
+    bool scanned =
+        trace->reader->plan_events(trace, wanted, &scan.chunks) &&
+        parallel_run(job, "reading events", scan.chunks.count, read_chunk, take_chunk, &scan);
     for (size_t i = 0; i < job->threads; i++) {
         arena_free(scan.workers[i].arena);
         buf_free(scan.workers[i].picked);

@@ -50,6 +50,8 @@ struct Trace {
 
 void trace_start(Trace *trace, Job *job, const char *name, const TraceReader *reader);
 Needs needs_everything(void);
+/* Tells whether that added anything. */
+bool needs_add(Needs *needs, const Needs *more);
 /* "3 mpi events, 120 SoC samples": what is needed and was not read. Empty if there is nothing. */
 const char *trace_unread(const Trace *trace, const Needs *needs);
 

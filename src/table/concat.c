@@ -14,14 +14,33 @@ typedef struct {
 
 static bool read_concat(const Table *table, size_t part, Batch *batch) {
     const ConcatTable *concat = (const ConcatTable *)table;
-    size_t index = concat->count - 1;
-    while (concat->members[index].first_part > part) index--;
+    size_t index = 0;
+    for (size_t high = concat->count; high - index > 1;) {
+        size_t middle = index + (high - index) / 2;
+        if (concat->members[middle].first_part <= part)
+            index = middle;
+        else
+            high = middle;
+    }
     const Member *member = &concat->members[index];
-    if (!table_read(member->source.table, part - member->first_part, batch)) return false;
+    const Table *source = member->source.table;
+    if (!table_read(source, part - member->first_part, batch)) {
+        if (source->job == table->job || !job_failed(source->job)) return false;
+        job_incomplete(table->job, "%s", source->job->error);
+        batch->rows = 0;
+    }
     batch_rearrange(batch, member->columns, table->columns.count);
     Cell name = cell_cstr(member->source.name);
     for (size_t row = 0; row < batch->rows; row++) batch_row(batch, row)[0] = name;
     return true;
+}
+
+static void pass_unused(const Table *table, size_t column) {
+    const ConcatTable *concat = (const ConcatTable *)table;
+    for (size_t i = 0; i < concat->count; i++)
+        if (concat->members[i].columns[column] != NOT_FOUND)
+            table_set_unused(concat->members[i].source.table, concat->members[i].columns[column],
+                             table->columns.items[column].unused);
 }
 
 static void merge_columns(Table *table, Intern *names, const Table *source) {
@@ -37,6 +56,7 @@ static void merge_columns(Table *table, Intern *names, const Table *source) {
 Table *table_concat(Job *job, const NamedTable *sources, size_t count) {
     ConcatTable *concat = table_new(job, ConcatTable, read_concat, 0);
     Table *table = &concat->table;
+    table->pass_unused = pass_unused;
     Intern names = {0};
     intern_add(&names, &job->arena, STR("report"));
     table_add_column(table, (Column){"report", TYPE_TEXT, .heading = true});

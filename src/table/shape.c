@@ -99,7 +99,7 @@ Table *table_shape(Table *source, const Shape *shape) {
         !parse_sort(source, &shape->sort, needed, &keys))
         return NULL;
     for (size_t i = 0; picks.count && i < source->columns.count; i++)
-        source->columns.items[i].unused = !needed[i];
+        table_set_unused(source, i, !needed[i]);
 
     Table *table = source;
     if (keys.count) {

@@ -28,6 +28,11 @@ size_t table_find_column(const Table *table, Str name) {
     return found;
 }
 
+void table_set_unused(Table *table, size_t column, bool unused) {
+    table->columns.items[column].unused = unused;
+    if (table->pass_unused) table->pass_unused(table, column);
+}
+
 bool table_read(const Table *table, size_t part, Batch *batch) {
     batch->rows = 0;
     batch->width = table->columns.count;
@@ -111,9 +116,9 @@ bool table_scan(const Table *table, Visitor visitor) {
                  table->row_limit};
     if (!scan.workers) mem_exhausted();
     memset(scan.workers, 0, threads * sizeof(ScanWorker));
-    bool finished = is_limited(table)
-                        ? scan_to_limit(&scan)
-                        : parallel_run(threads, table->parts, read_part, take_part, &scan);
+    bool finished = is_limited(table) ? scan_to_limit(&scan)
+                                      : parallel_run(table->job, "reading rows", table->parts,
+                                                     read_part, take_part, &scan);
     for (size_t i = 0; i < threads; i++) {
         batch_free(&scan.workers[i].batch);
         buf_free(&scan.workers[i].bytes);

@@ -11,6 +11,7 @@
 /* What a column's cells have in common. */
 typedef enum {
     TYPE_INT,
+    TYPE_UINT,   /* whole numbers that may need all 64 bits */
     TYPE_NUMBER, /* numbers of any kind */
     TYPE_TEXT,
 } ColumnType;
@@ -59,6 +60,8 @@ struct Table {
     size_t parts;
     uint64_t row_limit; /* scans end after this many rows */
     TableRead read;     /* appends the part's rows to an empty batch */
+    /* Optional: passes a change of a column's `unused` on to the tables that it is made of. */
+    void (*pass_unused)(const Table *table, size_t column);
 };
 
 /* Allocates `size` zeroed bytes that start with a table of no columns. */
@@ -69,6 +72,8 @@ void table_add_column(Table *table, Column column);
 void table_add_columns(Table *table, const Column *columns, size_t count);
 /* An exact name wins over one that differs in case. NOT_FOUND without either. */
 size_t table_find_column(const Table *table, Str name);
+
+void table_set_unused(Table *table, size_t column, bool unused);
 
 bool table_read(const Table *table, size_t part, Batch *batch);
 

@@ -1,9 +1,11 @@
 #include "write/format.h"
+#include "table/types.h"
 
 #include <strings.h>
 
-static const Format *const formats[] = {&format_text, &format_csv,   &format_tsv,
-                                        &format_json, &format_jsonl, &format_markdown};
+static const Format *const formats[] = {&format_text,    &format_csv,   &format_tsv,
+                                        &format_json,    &format_jsonl, &format_markdown,
+                                        &format_parquet, &format_trace};
 
 static const Format *format_of_extension(Str wanted) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
@@ -65,7 +67,8 @@ static bool run_step(Writer *writer, void (*step)(Writer *, Buf *)) {
     return write_and_free(writer, &out);
 }
 
-bool writer_begin(Writer *writer, const Table *table) {
+bool writer_begin(Writer *writer, Table *table) {
+    if (writer->format->binary && !table_settle_types(table)) return false;
     writer->columns = table->columns.items;
     writer->width = table->columns.count;
     return run_step(writer, writer->format->begin);

@@ -30,11 +30,13 @@ struct Format {
     void (*append)(Writer *writer, const Batch *batch, Buf *out);
     void (*flush)(Writer *writer, Buf *out); /* gives up the rows that `append` holds back */
     void (*end)(Writer *writer, Buf *out);
+    bool binary; /* each column has one type, and the file is of no use until it ends */
     size_t row_separator_length; /* `encode` starts each row with a separator, dropped from the
-                                    first */
+                                       first */
 };
 
-extern const Format format_text, format_csv, format_tsv, format_json, format_jsonl, format_markdown;
+extern const Format format_text, format_csv, format_tsv, format_json, format_jsonl, format_markdown,
+    format_parquet, format_trace;
 
 /* NULL if there is none. */
 const Format *format_named(const char *name);
@@ -43,7 +45,7 @@ const Format *format_of_path(const char *path);
 const char *format_names(Arena *arena);
 
 /* Set job, format, output and verbatim first. These are false also when the reader has left. */
-bool writer_begin(Writer *writer, const Table *table);
+bool writer_begin(Writer *writer, Table *table);
 bool writer_rows(Writer *writer, const Table *table);
 bool writer_flush(Writer *writer);
 bool writer_end(Writer *writer);

@@ -1,9 +1,10 @@
 /* JSON, as one array of row objects, and JSON Lines, as one object a line. */
+#include "write/json.h"
 #include "base/utf8.h"
 #include "write/format.h"
 #include "write/plain.h"
 
-static void put_string(Buf *out, Str text) {
+void json_string(Buf *out, Str text) {
     buf_char(out, '"');
     while (text.length) {
         size_t plain = plain_length(text, '"', '\\');
@@ -31,7 +32,7 @@ static void begin(Writer *writer, Buf *out) {
     for (size_t i = 0; i < writer->width; i++) {
         Buf key = buf_in(&writer->job->arena);
         buf_char(&key, i ? ',' : '{');
-        put_string(&key, str_of(writer->columns[i].name));
+        json_string(&key, str_of(writer->columns[i].name));
         buf_char(&key, ':');
         keys[i] = buf_view(&key);
     }
@@ -39,9 +40,9 @@ static void begin(Writer *writer, Buf *out) {
     if (writer->format == &format_json) buf_char(out, '[');
 }
 
-static void put_value(Buf *out, const Cell *cell) {
+void json_value(Buf *out, const Cell *cell) {
     if (cell->kind == CELL_TEXT) {
-        put_string(out, cell_str(*cell));
+        json_string(out, cell_str(*cell));
     } else if (cell->kind == CELL_EMPTY || (cell->kind == CELL_FLOAT && isinf(cell->real))) {
         buf_str(out, STR("null"));
     } else {
@@ -58,7 +59,7 @@ static void encode(const Writer *writer, const Batch *batch, Buf *out) {
         if (array) buf_str(out, STR(",\n"));
         for (size_t i = 0; i < batch->width; i++) {
             buf_str(out, keys[i]);
-            put_value(out, &cells[i]);
+            json_value(out, &cells[i]);
         }
         buf_str(out, array ? STR("}") : STR("}\n"));
     }

@@ -45,7 +45,7 @@ def read_csv(text, **options):
     return list(csv.DictReader(io.StringIO(text, newline=""), **options))
 
 
-def one(table, **wanted):
+def one(table, /, **wanted):
     (found,) = [row for row in table if all(row[key] == value for key, value in wanted.items())]
     return found
 
@@ -81,6 +81,10 @@ def peak_memory(*arguments):
 
 def program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def module(name):
+    return pytest.importorskip(name, reason=f"{name} is not installed; see .ci/requirements.txt")
 
 
 def corpus(name):

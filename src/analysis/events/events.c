@@ -152,7 +152,7 @@ static bool want_listed_kinds(Trace *trace, const Query *query, bool *wanted) {
     for (size_t i = 0; i < trace->kinds.count; i++)
         wanted[i] = query->selection.kernels.count ? i == KIND_KERNEL
                                                    : trace->kinds.items[i].listing == LISTED;
-    if (query->selection.kernels.count) return true;
+    if (query->selection.kernels.count || query->quiet) return true;
     const uint64_t *counts =
         trace_count_kinds(trace, WANT(trace, KIND_SCHED, KIND_CPU_SAMPLE, KIND_DIAGNOSTIC));
     Buf left_out = buf_in(&trace->job->arena);
@@ -197,7 +197,7 @@ void events_needs(const Query *query, Needs *needs) {
 static void add_typed_columns(Table *table, const EventKind *kind, size_t id) {
     static const ColumnType types[] = {[FIELD_NUMBER] = TYPE_NUMBER,
                                        [FIELD_TEXT] = TYPE_TEXT,
-                                       [FIELD_ADDRESS] = TYPE_NUMBER,
+                                       [FIELD_ADDRESS] = TYPE_UINT,
                                        [FIELD_ENUM] = TYPE_TEXT};
     enum { SPARE = 5 }; /* the description has them all */
     for (size_t i = 0; i < kind->detail_count; i++) {

@@ -192,6 +192,6 @@ bool require_events(Trace *trace, const bool *wanted) {
             buf_printf(&advice, "%s%s", advice.length ? " or " : ". Record them with nsys profile ",
                        kind->option);
     }
-    return job_fail(job, "%s: the trace has no %s events%s", trace->name, buf_cstr(&names),
-                    buf_cstr(&advice));
+    return job_lacks(job, "%s: the trace has no %s events%s", trace->name, buf_cstr(&names),
+                     buf_cstr(&advice));
 }

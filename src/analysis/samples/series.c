@@ -154,10 +154,10 @@ static bool select_sources(SeriesSet *set) {
         buf_printf(&names, "%s%s", i ? ", " : "", source->name);
     }
     return any || set->trace->unread_needed ||
-           job_fail(set->trace->job,
-                    "%s: that GPU was not sampled, only %s. Choose GPUs with nsys profile "
-                    "--gpu-metrics-devices",
-                    set->trace->name, buf_cstr(&names));
+           job_lacks(set->trace->job,
+                     "%s: that GPU was not sampled, only %s. Choose GPUs with nsys profile "
+                     "--gpu-metrics-devices",
+                     set->trace->name, buf_cstr(&names));
 }
 
 static void report_gaps(const SeriesSet *set) {
@@ -184,11 +184,12 @@ SeriesSet *series_pick(Trace *trace, const Query *query, MetricPicker *picker) {
     const SampleIndex *index = trace_samples(trace);
     if (!index) return NULL;
     if (!index->chunks.count && !trace->unread_needed) {
-        job_fail(job,
-                 "%s: the trace has no GPU or SoC metrics. Record them with nsys profile "
-                 "--gpu-metrics-devices=all "
-                 "(--gpu-metrics-device before 2024.5), or on a Jetson with --soc-metrics=true",
-                 trace->name);
+        (void)job_lacks(
+            job,
+            "%s: the trace has no GPU or SoC metrics. Record them with nsys profile "
+            "--gpu-metrics-devices=all "
+            "(--gpu-metrics-device before 2024.5), or on a Jetson with --soc-metrics=true",
+            trace->name);
         return NULL;
     }
     SeriesSet *set = arena_new(&job->arena, SeriesSet, 1);

@@ -111,7 +111,8 @@ static bool index_store(Export *export, Store store) {
     for (size_t i = 0; i < ranges.count; i++)
         survey.chunks[i] =
             (SampleChunk){.store = store, .from = ranges.items[i].from, .to = ranges.items[i].to};
-    if (!parallel_run(job->threads, ranges.count, survey_chunk, NULL, &survey)) return false;
+    if (!parallel_run(job, "indexing samples", ranges.count, survey_chunk, NULL, &survey))
+        return false;
     for (size_t i = 0; i < ranges.count; i++)
         if (survey.chunks[i].weight)
             vec_push(&job->arena, &export->trace.samples.chunks, survey.chunks[i]);

@@ -136,8 +136,8 @@ static Indexer survey_all(Native *native, Survey *workers) {
     trace->unread = (Unread){0};
     native->batch_kinds.count = trace->samples.chunks.count = trace->samples.gaps.count = 0;
     trace->details.processes.count = 0;
-    parallel_run(trace->job->threads, native->container.batches.count, survey_batch, take_survey,
-                 &indexer);
+    parallel_run(trace->job, "indexing the trace", native->container.batches.count, survey_batch,
+                 take_survey, &indexer);
     return indexer;
 }
 

@@ -1,0 +1,17 @@
+# Run as a script, with NSIFT and FOLDER set: has the program write its man pages and completions.
+file(MAKE_DIRECTORY ${FOLDER}/man1)
+function(write file)
+  execute_process(COMMAND ${NSIFT} ${ARGN} OUTPUT_FILE ${FOLDER}/${file} RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "nsift ${ARGN} failed")
+  endif()
+endfunction()
+
+write(nsift completion bash)
+write(_nsift completion zsh)
+write(man1/nsift.1 manual)
+file(STRINGS ${FOLDER}/man1/nsift.1 lines REGEX "^[.]BR nsift")
+foreach(line ${lines})
+  string(REGEX REPLACE "^.*-([a-z]+) .*$" "\\1" command "${line}")
+  write(man1/nsift-${command}.1 manual ${command})
+endforeach()

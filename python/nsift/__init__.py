@@ -1,0 +1,120 @@
+"""Tables from NVIDIA Nsight Compute and Nsight Systems reports.
+
+>>> nsift.read("trace.nsys-rep", "events", kind="kernel").to_pandas()
+"""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import os
+import warnings
+import weakref
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from ._library import library as _library
+from ._library import new_capsule as _new_capsule
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+__all__ = ["Error", "IncompleteWarning", "Table", "UsageError", "read"]
+__version__: str = _library.nsift_version().decode()
+
+_Path = str | os.PathLike[str]
+_Option = str | int | float | bool | None | _Path | Iterable[str | int]
+_USAGE, _INCOMPLETE = 2, 3
+
+
+class Error(Exception):
+    """A report could not be read. The message names it, the cause and what to do."""
+
+
+class UsageError(Error, ValueError):
+    """The table or an option is wrong."""
+
+
+class IncompleteWarning(UserWarning):
+    """An input was damaged or cut short. The rows that were read are sound."""
+
+
+class Table:
+    """Rows in memory, as `read` gives them. Any library that knows Arrow takes it as it is."""
+
+    notes: tuple[str, ...]
+    """What the program would print on standard error."""
+
+    complete: bool
+    """False if some of the input could not be read; `notes` says what."""
+
+    def __init__(self, arguments: list[str]) -> None:
+        if any("\0" in argument for argument in arguments):
+            raise UsageError("a path or an option holds a NUL")
+        words = (ctypes.c_char_p * (len(arguments) + 1))(*map(os.fsencode, arguments), None)
+        self._handle = ctypes.c_void_p()
+        status = _library.nsift_read(words, ctypes.byref(self._handle))
+        weakref.finalize(self, _library.nsift_table_free, self._handle)
+        if error := _library.nsift_table_error(self._handle):
+            raise (UsageError if status == _USAGE else Error)(error.decode(errors="replace"))
+        notes = (_library.nsift_table_note(self._handle, i) for i in itertools.count())
+        self.notes = tuple(n.decode(errors="replace") for n in itertools.takewhile(bool, notes))
+        self.complete = status != _INCOMPLETE
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """A new stream from the first row, in the table's own schema."""
+        return _new_capsule(self._handle)
+
+    def to_arrow(self) -> pyarrow.Table:
+        """A column's unit is in its field's metadata, under "unit"."""
+        import pyarrow
+
+        return pyarrow.table(self)
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Whole numbers get nullable types, so that a missing value rounds no timestamp."""
+        return _to_pandas(self.to_arrow())
+
+    def to_polars(self) -> polars.DataFrame:
+        import polars
+
+        return polars.DataFrame(self)
+
+
+def _to_pandas(table: pyarrow.Table) -> pandas.DataFrame:
+    import pandas
+    import pyarrow
+
+    types = {pyarrow.int64(): pandas.Int64Dtype(), pyarrow.uint64(): pandas.UInt64Dtype()}
+    return table.to_pandas(types_mapper=types.get)
+
+
+def _arguments(options: dict[str, _Option]) -> Iterator[str]:
+    for keyword, value in options.items():
+        name = "--" + keyword.rstrip("_").replace("_", "-")
+        if value is True:
+            yield name
+        elif isinstance(value, Iterable) and not isinstance(value, str):
+            values = [f"{name}={item}" for item in value]
+            if not values:  # leaving the option out would select everything
+                raise UsageError(f"{keyword} is empty")
+            yield from values
+        elif value is not None and value is not False:
+            yield f"{name}={value}"
+
+
+def read(path: _Path | Iterable[_Path], table: str = "metrics", **options: _Option) -> Table:
+    """Reads what `nsift TABLE PATH... --OPTION VALUE` would print.
+
+    `table` is info, roofline, metrics, events, stats, sql or diff. A keyword is a long option with
+    `_` for `-`, and `from_` for `--from`. True gives a flag, and a list repeats the option.
+
+    Raises Error, and warns with IncompleteWarning if some of the input could not be read.
+    """
+    paths = [path] if isinstance(path, str | os.PathLike) else path
+    result = Table([table, *_arguments(options), "--", *(os.fspath(p) for p in paths)])
+    if not result.complete:
+        warnings.warn("; ".join(result.notes), IncompleteWarning, stacklevel=2)
+    return result

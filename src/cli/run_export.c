@@ -1,0 +1,124 @@
+/* `nsift export`: every table, as files in a folder or as one database. Nothing takes its name
+ * until all of it is written. */
+#include "cli/commands.h"
+
+#include "api/named_tables.h"
+#include "base/human.h"
+#include "cli/console.h"
+#include "sql/store.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    Request *request;
+    const Format *format; /* NULL for a database */
+    sqlite3 *database;
+    VEC(Output *) outputs;
+} Export;
+
+static void remove_if_empty(void *folder) { rmdir(folder); }
+
+static bool names_database(const char *path) {
+    return str_ends(str_of(path), ".sqlite") || str_ends(str_of(path), ".sqlite3") ||
+           str_ends(str_of(path), ".db");
+}
+
+static Output *open_output(const Export *export, const char *path) {
+    return sink_spares_inputs(export->request, path)
+               ? console_open_output(export->request->job, path)
+               : NULL;
+}
+
+static bool open_database(Export *export) {
+    Job *job = export->request->job;
+    Output *output = open_output(export, export->request->output);
+    if (!output) return false;
+    if (!output->temporary)
+        return job_misuse(job, "-o %s: a database must be a plain file", output->name);
+    vec_push(&job->arena, &export->outputs, output);
+    /* The file is ours alone, so it needs no locks, which many cluster file systems lack. */
+    return (sqlite3_open_v2(output->temporary, &export->database, SQLITE_OPEN_READWRITE,
+                            "unix-none") == SQLITE_OK &&
+            sqlite3_exec(export->database,
+                         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN", NULL, NULL,
+                         NULL) == SQLITE_OK) ||
+           sql_failed(job, export->database, output->name);
+}
+
+static bool open_folder(Export *export) {
+    const Request *request = export->request;
+    export->format = &format_parquet;
+    if (request->format && !sink_choose_format(request, &export->format)) return false;
+    if (export->format == &format_trace)
+        return job_misuse(request->job, "-f trace is a timeline, which only nsift events gives");
+    bool made = mkdir(request->output, 0777) == 0;
+    /* This runs after the unfinished files are removed. */
+    if (made) arena_defer(&request->job->arena, remove_if_empty, (void *)request->output);
+    struct stat status;
+    if (made || (errno == EEXIST && stat(request->output, &status) == 0 && S_ISDIR(status.st_mode)))
+        return true;
+    return job_fail(request->job, "%s: cannot make the folder: %s. Name another with -o",
+                    request->output, strerror(errno));
+}
+
+static bool write_file(Export *export, const char *name, Table *table, uint64_t *rows) {
+    Job *job = export->request->job;
+    Str extensions = str_of(export->format->extensions);
+    const char *path = arena_printf(&job->arena, "%s/%s.%.*s", export->request->output, name,
+                                    STR_ARG(str_head(extensions, str_find(extensions, " "))));
+    Writer writer = {job, export->format, open_output(export, path), export->request->verbatim};
+    if (!writer.output || !writer_begin(&writer, table) || !writer_rows(&writer, table) ||
+        !writer_end(&writer))
+        return false;
+    *rows = writer.rows;
+    if (writer.rows) vec_push(&job->arena, &export->outputs, writer.output);
+    return true;
+}
+
+static bool write_tables(Export *export, const Reports *reports, Buf *written) {
+    Job *job = export->request->job;
+    TableEntries entries = named_tables(export->request, reports);
+    if (!named_tables_add_kinds(export->request, reports, &entries)) return false;
+    for (size_t i = 0; i < entries.count; i++) {
+        const TableEntry *entry = &entries.items[i];
+        Table *table = entry->repeats ? NULL : named_table_try(job, entry);
+        size_t keys = reports->several ? 3 : 2;
+        uint64_t rows = 0;
+        if (table && export->format)
+            write_file(export, entry->name, table, &rows);
+        else if (table)
+            sql_store(export->database, entry->name, table, keys, &rows);
+        if (job_failed(job)) return false;
+        if (!rows) continue;
+        buf_printf(written, "%s%s (", written->length ? ", " : "", entry->name);
+        human_count(written, rows);
+        buf_char(written, ')');
+    }
+    return !export->database ||
+           sqlite3_exec(export->database, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
+           sql_failed(job, export->database, export->request->output);
+}
+
+void run_export(Request *request) {
+    Job *job = request->job;
+    if (!request->output || strcmp(request->output, "-") == 0 ||
+        (names_database(request->output) && request->format)) {
+        job_misuse(job, "name a folder with -o DIR, or with no -f a database with -o FILE.sqlite");
+        return;
+    }
+    Export export = {request};
+    Reports reports;
+    Buf written = buf_in(&job->arena);
+    bool opened = reports_open(request, &reports) &&
+                  (names_database(request->output) ? open_database(&export) : open_folder(&export));
+
+    bool done = opened && write_tables(&export, &reports, &written);
+    sqlite3_close(export.database);
+    for (size_t i = 0; done && i < export.outputs.count; i++)
+        done = output_commit(job, export.outputs.items[i]);
+    if (done)
+        job_note(job, "%s: wrote these tables, with their rows: %s", request->output,
+                 buf_cstr(&written));
+}

@@ -1,0 +1,136 @@
+#include "sql/store.h"
+
+#include "table/types.h"
+
+bool sql_failed(Job *job, sqlite3 *database, const char *doing) {
+    return job_fail(job, "%s: %s", doing, sqlite3_errmsg(database));
+}
+
+SqlTable *sql_table_new(const char *name, Table *table) {
+    Arena *arena = &table->job->arena;
+    if (!table_settle_types(table)) return NULL;
+    SqlTable *own = arena_new(arena, SqlTable, 1);
+    *own =
+        (SqlTable){name, table, columns_as_utf8(arena, table->columns.items, table->columns.count)};
+    return own;
+}
+
+/* SQLite has no unsigned type, and any declared one would round what is above 2^63. */
+const char *sql_type_name(ColumnType type) {
+    static const char *const names[] = {
+        [TYPE_INT] = "INTEGER", [TYPE_UINT] = "", [TYPE_NUMBER] = "REAL", [TYPE_TEXT] = "TEXT"};
+    return names[type];
+}
+
+static void put_name(Buf *sql, const char *name) {
+    char *quoted = sqlite3_mprintf("\"%w\"", name);
+    if (!quoted) mem_exhausted();
+    buf_text(sql, quoted);
+    sqlite3_free(quoted);
+}
+
+static bool execute(sqlite3 *database, const SqlTable *own, const char *sql) {
+    return sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK ||
+           sql_failed(
+               own->table->job, database,
+               arena_printf(&own->table->job->arena, "cannot store the table %s", own->name));
+}
+
+bool sql_table_create(sqlite3 *database, const SqlTable *own) {
+    Buf sql = buf_in(&own->table->job->arena);
+    buf_text(&sql, "CREATE TABLE ");
+    put_name(&sql, own->name);
+    for (size_t i = 0; i < own->picks.count; i++) {
+        const Column *column = &own->columns[own->picks.items[i]];
+        buf_text(&sql, i ? ",\n  " : " (\n  ");
+        put_name(&sql, column->name);
+        buf_printf(&sql, " %s", sql_type_name(column->type));
+        if (*column->unit && !strchr(column->unit, '*'))
+            buf_printf(&sql, " /* %s */", column->unit);
+    }
+    buf_text(&sql, "\n)");
+    return execute(database, own, buf_cstr(&sql));
+}
+
+typedef struct {
+    const SqlTable *own;
+    sqlite3_stmt *insert;
+    VEC(size_t) used;
+    Buf text;
+    uint64_t rows;
+} Filler;
+
+static void bind(sqlite3_stmt *statement, int place, Cell cell) {
+    char digits[NUMBER_ROOM];
+    if (cell.kind == CELL_UINT)
+        cell = cell_text((Str){digits, (size_t)(number_write_uint(digits, cell.large) - digits)});
+    if (cell.kind == CELL_INT)
+        sqlite3_bind_int64(statement, place, cell.integer);
+    else if (cell.kind == CELL_FLOAT)
+        sqlite3_bind_double(statement, place, cell.real);
+    else if (cell.kind == CELL_TEXT)
+        sqlite3_bind_text64(statement, place, cell.text, cell.length, SQLITE_TRANSIENT,
+                            SQLITE_UTF8); /* NOLINT(performance-no-int-to-ptr) */
+    else
+        sqlite3_bind_null(statement, place);
+}
+
+static bool insert_rows(void *state, const Batch *batch, Str bytes) {
+    (void)bytes;
+    Filler *filler = state;
+    for (size_t row = 0; row < batch->rows; row++) {
+        for (size_t i = 0; i < filler->used.count; i++) {
+            size_t column = filler->used.items[i];
+            bind(filler->insert, (int)i + 1,
+                 cell_typed(filler->own->table->job, &filler->own->columns[column],
+                            batch_row(batch, row)[column], &filler->text));
+        }
+        if (sqlite3_step(filler->insert) != SQLITE_DONE) return false;
+        sqlite3_reset(filler->insert);
+    }
+    filler->rows += batch->rows;
+    return true;
+}
+
+bool sql_table_fill(sqlite3 *database, const SqlTable *own, uint64_t *rows) {
+    Job *job = own->table->job;
+    Filler filler = {own, .text = buf_in(&job->arena)};
+    Buf sql = buf_in(&job->arena);
+    buf_text(&sql, "INSERT INTO ");
+    put_name(&sql, own->name);
+    for (size_t i = 0; i < own->picks.count; i++) {
+        bool used = !own->table->columns.items[own->picks.items[i]].unused;
+        buf_printf(&sql, "%s%s", i ? ", " : " VALUES (", used ? "?" : "NULL");
+        if (used) vec_push(&job->arena, &filler.used, own->picks.items[i]);
+    }
+    buf_char(&sql, ')');
+    bool filled =
+        sqlite3_prepare_v2(database, buf_cstr(&sql), -1, &filler.insert, NULL) == SQLITE_OK &&
+        table_scan(own->table, (Visitor){.take = insert_rows, .state = &filler});
+    if (!filled)
+        sql_failed(job, database,
+                   arena_printf(&job->arena, "cannot store the table %s", own->name));
+    sqlite3_finalize(filler.insert);
+    *rows += filler.rows;
+    return filled;
+}
+
+bool sql_store(sqlite3 *database, const char *name, Table *table, size_t keys, uint64_t *rows) {
+    Arena *arena = &table->job->arena;
+    SqlTable *own = sql_table_new(name, table);
+    for (size_t next = 0, piece = 1; own && next < table->columns.count; piece++) {
+        if (next) {
+            own->name = arena_printf(arena, "%s_%zu", name, piece);
+            own->picks.count = keys;
+            job_note(table->job, "%s has more than SQLite's %d columns, and goes on in %s", name,
+                     SQL_MOST_COLUMNS, own->name);
+        }
+        while (next < table->columns.count && own->picks.count < SQL_MOST_COLUMNS)
+            vec_push(arena, &own->picks, next++);
+        *rows = 0;
+        if (!sql_table_create(database, own) || !sql_table_fill(database, own, rows)) return false;
+        if (!*rows)
+            return execute(database, own, arena_printf(arena, "DROP TABLE \"%s\"", own->name));
+    }
+    return own != NULL;
+}

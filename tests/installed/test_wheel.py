@@ -1,0 +1,54 @@
+"""Installs the Python package, and runs tests/installed/python_checks.py against that copy."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from support.tools import ROOT, module, run
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, call):
+    """From a wheel, which is also how `pip install .` goes."""
+    for name in "pip", "pyarrow", "pandas", "polars", "duckdb", "distributed":
+        module(name)
+    folder = tmp_path_factory.mktemp("wheel")
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, ROOT)
+    (wheel,) = folder.glob("nsift-*-py3-none-linux_*.whl")
+    call(sys.executable, "-m", "pip", "install", "--target", folder / "site", wheel)
+    return folder / "site"
+
+
+def test_the_wheel(site, call, report):
+    assert call(site / "bin/nsift", "roofline", report) == run("roofline", report).out
+    checks = Path(__file__).with_name("python_checks.py")
+    paths = {"PYTHONPATH": f"{site}:{ROOT / 'tests'}", "NSIFT": str(site / "bin/nsift")}
+    call(
+        sys.executable,
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+        "--basetemp=tmp",
+        checks,
+        env=paths,
+    )
+
+
+def test_a_git_url_gives_the_command_and_the_package(call, report, tmp_path):
+    if not (ROOT / ".git").exists() or not shutil.which("git"):
+        pytest.skip("this is not a git checkout")
+    module("pip")
+    call(sys.executable, "-m", "venv", "--without-pip", "venv")
+    call(
+        sys.executable, "-m", "pip", "--python", "venv/bin/python", "install", f"git+file://{ROOT}"
+    )
+    assert call("venv/bin/nsift", "roofline", report) == run("roofline", report).out
+    script = (
+        f"import nsift; print(nsift.__version__, nsift.read({str(report)!r}, 'roofline').complete)"
+    )
+    assert call("venv/bin/python", "-c", script).split() == [
+        run("--version").out.split()[1],
+        "True",
+    ]

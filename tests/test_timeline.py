@@ -1,0 +1,80 @@
+"""`events -f trace`, as Perfetto reads it."""
+
+import json
+from collections import Counter
+
+import pytest
+from support import perfetto
+from support.nsys_export import Export
+from support.tools import corpus, rows, run
+
+ERRORS = "SELECT name || value AS row FROM stats WHERE severity != 'info' AND value > 0"
+SLICES = "SELECT s.ts || ' ' || s.dur || ' ' || s.name AS row FROM slice s"
+ARROWS = """SELECT a.name || ' > ' || b.name || ' on ' || thread.name AS row FROM flow
+    JOIN slice a ON a.id = slice_out JOIN slice b ON b.id = slice_in
+    JOIN thread_track t ON t.id = b.track_id JOIN thread USING (utid)"""
+COUNTERS = """SELECT name || ' ' || ts || ' ' || value AS row
+    FROM counter JOIN counter_track t ON t.id = track_id"""
+
+
+def timeline(tmp_path, *arguments):
+    path = tmp_path / "timeline.json"
+    run("events", *arguments, "-f", "trace", "-o", path)
+    return path, json.loads(path.read_text())["otherData"]["shift_ns"]
+
+
+def test_tracks_arrows_and_counters(save, tmp_path):
+    export = Export().range("a", -7, 50, kind=60).range("b", 30, 90, kind=60)
+    export.call("cudaLaunchKernel", 1, 5, 1).kernel("first", 10, 40, 1)
+    export.call("cudaGraphLaunch", 6, 8, 2).kernel("left", 41, 60, 2).kernel("right", 50, 70, 2)
+    export.call("other", 1, 5, 1, pid=20, tid=21).kernel("far", 10, 20, 1, pid=20, stream=9)
+    export.samples({"Busy [%]": 1}, {0: [5], 10: [5], 20: [9], 30: [9]})
+    path, shift = timeline(tmp_path, save(export))
+    errors, slices, arrows, counters = perfetto.ask(path, ERRORS, SLICES, ARROWS, COUNTERS)
+    assert errors == [] and shift == 7
+    assert {"0 57 a", "37 60 b", "48 19 left()", "57 20 right()"} <= set(slices) and len(
+        slices
+    ) == 9
+    assert sorted(arrows) == [
+        "cudaGraphLaunch > left() on GPU 0 stream 7",
+        "cudaGraphLaunch > right() on GPU 0 stream 7 (2)",
+        "cudaLaunchKernel > first() on GPU 0 stream 7",
+        "other > far() on GPU 0 stream 9",
+    ]
+    assert counters == ["Busy [%] gpu0 7 5.0", "Busy [%] gpu0 27 9.0", "Busy [%] gpu0 37 9.0"]
+
+
+def test_reports_with_the_same_ids_stay_apart(save, tmp_path):
+    exports = [save(Export().call("launch", 1, 5, 1).kernel(name, 10, 40, 1)) for name in "ab"]
+    errors, arrows, processes = perfetto.ask(
+        timeline(tmp_path, *exports)[0],
+        ERRORS,
+        ARROWS,
+        "SELECT name AS row FROM process WHERE name NOT NULL",
+    )
+    assert errors == [] and len(arrows) == 2
+    assert processes == [f"{path}: Process 10" for path in exports]
+
+
+@pytest.mark.parametrize(
+    "name", ["mpi-nccl-v100", "um-migrations-rtx3070", "gpumetrics-rtx3090-2022"]
+)
+def test_perfetto_keeps_every_event_of_a_real_trace(tmp_path, name):
+    trace = corpus(f"nsys/{name}.nsys-rep")
+    path, shift = timeline(tmp_path, trace)
+    errors, slices, arrows = perfetto.ask(path, ERRORS, SLICES, ARROWS)
+    events = rows("events", trace)
+    assert errors == []
+    assert Counter(slices) == Counter(
+        f"{e['start_ns'] + shift} {e['duration_ns'] or 0} {e['name']}" for e in events
+    )
+    launched = [
+        e for e in events if e["kind"] in ("kernel", "memcpy", "memset") and e["correlation"]
+    ]
+    assert len(arrows) == len(launched)
+
+
+def test_only_events_give_a_timeline(save):
+    path = save(Export().kernel("k", 0, 5))
+    assert "only nsift events" in run("stats", path, "-f", "trace", status=2).err
+    assert "--unsorted" in run("events", path, "-f", "trace", "--unsorted", status=2).err
