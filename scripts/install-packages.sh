@@ -1,10 +1,13 @@
 #!/bin/sh
-# Installs the missing Debian or Ubuntu packages for: build, test or ci.
+# Installs the missing Debian or Ubuntu packages for: build, test, bench or ci.
 set -eu
 
 packages="gcc g++ libc6-dev make cmake pkg-config libsqlite3-dev libzstd-dev liblz4-dev libyaml-dev"
 case "$1" in test | ci)
     packages="$packages libcmocka-dev python3 python3-pytest time zstd" ;;
+esac
+case "$1" in bench)
+    packages="$packages python3 python3-venv sqlite3 time" ;;
 esac
 case "$1" in ci)
     packages="$packages clang clang-format clang-tidy libclang-rt-dev python3-venv"

@@ -13,7 +13,7 @@ import zipfile
 
 import pytest
 from support import ncu_text, seeds
-from support.ncu_writer import MAGIC, Launch, blocks, report, sized
+from support.ncu_writer import MAGIC, Launch, block, blocks, report, sized
 from support.nsys_export import Export
 from support.tools import EXAMPLE, rows, run, zstd
 from support.wire import message
@@ -120,6 +120,12 @@ def test_the_limit_on_nesting(write):
         items = message({1: {5: items}})
     path = write(report([Launch(sections=[{1: "deep", 5: items}])]))
     assert "limit of 32" in capped("roofline", path, status=3).err
+
+
+def test_the_limit_on_launches_times_names(write):
+    names = block({4: {1: [f"m{i}" for i in range(100_000)]}})
+    results = block({2: 100_000}, (message({1: 1}),) * 100_000)
+    assert "limit of 200" in capped("info", write(blocks([])[0] + names + results), status=1).err
 
 
 def test_the_limit_on_line_length(write):

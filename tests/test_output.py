@@ -151,11 +151,11 @@ def test_help_has_examples_whose_options_exist(command):
     examples = [
         line
         for line in run(command, "--help").out.split("Examples:")[1].splitlines()
-        if line.startswith("  nsift")
+        if "nsift " in line
     ]
     assert examples
     for example in examples:
-        _, name, *options = shlex.split(example)
+        name, *options = shlex.split(example.split("nsift ", 1)[1].split(" | ")[0].rstrip(")"))
         assert (
             subprocess.run([NSIFT, name, "--help", *options], capture_output=True).returncode == 0
         )

@@ -100,13 +100,23 @@ static bool survey_part(void *shared, size_t worker, size_t part) {
     return true;
 }
 
+/* Usually the first launches have every metric, and the others need not be read twice. */
+static bool first_part_suffices(Survey *survey) {
+    const Query *query = survey->query;
+    if (!query->untyped || query->list || !survey->profile->parts.count) return false;
+    if (query->metrics.count) return true;
+    survey_part(survey, 0, 0);
+    return !memchr(survey->surveyors[0].seen, 0, survey->set->count);
+}
+
 void metric_set_survey(MetricSet *set, const Profile *profile, const Query *query) {
     Job *job = profile->job;
     Survey survey = {set, profile, query, arena_new(&job->arena, Surveyor, job->threads)};
     for (size_t i = 0; i < job->threads; i++)
         survey.surveyors[i] =
             (Surveyor){job_scratch(job), arena_new(&job->arena, uint8_t, set->count)};
-    parallel_run(job, "finding the metrics", profile->parts.count, survey_part, NULL, &survey);
+    if (!first_part_suffices(&survey))
+        parallel_run(job, "finding the metrics", profile->parts.count, survey_part, NULL, &survey);
 
     size_t kept = 0;
     for (size_t i = 0; i < set->count; i++) {

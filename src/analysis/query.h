@@ -21,6 +21,7 @@ typedef struct {
     bool long_form, list, instances, rules, per_kernel;
     const char *aggregate;
     bool keep_absent; /* also the metrics that no launch has yet, as more launches may come */
+    bool untyped;     /* the output has no use for the columns' types */
     bool summary;
     int64_t every; /* ns; 0 for none */
 

@@ -10,6 +10,9 @@
 /* Distinct metrics in one report. A chip has a few thousand counters. */
 #define LIMIT_METRIC_NAMES 1000000
 
+/* Launches times metric names, for each byte of a file. A real one has below 1, or in text 20. */
+#define LIMIT_CELLS_PER_BYTE 200
+
 /* Devices, tool versions and open NVTX ranges that a report or a launch lists. */
 #define LIMIT_LISTED 4096
 

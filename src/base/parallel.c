@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 #include "base/mem.h"
@@ -12,6 +13,7 @@ typedef struct {
     size_t tasks;
     TaskStep produce, consume;
     void *shared;
+    cpu_set_t allowed;    /* the CPUs, and */
     locale_t locale;      /* of the thread that started the run */
     pthread_mutex_t lock; /* guards what follows */
     pthread_cond_t turn_changed;
@@ -66,17 +68,39 @@ static void *work(void *argument) {
     return NULL;
 }
 
+static void *work_anywhere(void *argument) {
+    const Run *run = ((const Worker *)argument)->run;
+    sched_setaffinity(0, sizeof run->allowed, &run->allowed);
+    return work(argument);
+}
+
+/* Linux may leave a new thread waiting behind its parent for some milliseconds, which is most of a
+ * short run. So it starts on another CPU, and is then set free. */
+static bool start_worker(Worker *worker) {
+    cpu_set_t elsewhere = worker->run->allowed;
+    int here = sched_getcpu();
+    if (here >= 0) CPU_CLR((size_t)here, &elsewhere);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    bool started = CPU_COUNT(&elsewhere) &&
+                   pthread_attr_setaffinity_np(&attributes, sizeof elsewhere, &elsewhere) == 0 &&
+                   pthread_create(&worker->thread, &attributes, work_anywhere, worker) == 0;
+    pthread_attr_destroy(&attributes);
+    return started || pthread_create(&worker->thread, NULL, work, worker) == 0;
+}
+
 bool parallel_run(Job *job, const char *activity, size_t tasks, TaskStep produce, TaskStep consume,
                   void *shared) {
-    Run run = {job, activity, tasks, produce, consume, shared, uselocale((locale_t)0)};
+    Run run = {job, activity, tasks, produce, consume, shared, .locale = uselocale((locale_t)0)};
     pthread_mutex_init(&run.lock, NULL);
     pthread_cond_init(&run.turn_changed, NULL);
     size_t wanted = MAX(MIN(job->threads, tasks), 1);
     Worker *workers = mem_resize(NULL, wanted, sizeof *workers);
+    if (wanted > 1) sched_getaffinity(0, sizeof run.allowed, &run.allowed);
     size_t started = 1;
     for (; started < wanted; started++) {
         workers[started] = (Worker){.run = &run, .index = started};
-        if (pthread_create(&workers[started].thread, NULL, work, &workers[started]) != 0) break;
+        if (!start_worker(&workers[started])) break;
     }
     workers[0] = (Worker){.run = &run};
     work(&workers[0]);

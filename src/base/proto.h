@@ -48,6 +48,17 @@ PROTO_INLINE bool proto_varint(Proto *m, uint64_t *value) {
         *value = *m->at++;
         return true;
     }
+    /* Timestamps and IDs take 5 to 8 bytes, so up to 8 are joined at once. */
+    uint64_t word = m->end - m->at >= 8 ? little_endian(m->at, 8) : UINT64_MAX;
+    uint64_t ends = ~word & 0x8080808080808080U;
+    if (ends) {
+        m->at += __builtin_ctzll(ends) / 8 + 1;
+        word &= ends ^ (ends - 1);
+        word = (word & 0x007F007F007F007FU) | (word & 0x7F007F007F007F00U) >> 1;
+        word = (word & 0x00003FFF00003FFFU) | (word & 0x3FFF00003FFF0000U) >> 2;
+        *value = (word & 0x0FFFFFFFU) | (word & 0x0FFFFFFF00000000U) >> 4;
+        return true;
+    }
     *value = 0;
     for (unsigned shift = 0; shift < 64 && m->at < m->end; shift += 7) {
         uint8_t byte = *m->at++;

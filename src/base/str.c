@@ -26,6 +26,13 @@ size_t str_find(Str s, const char *needle) {
 
 bool str_contains(Str s, const char *needle) { return str_find(s, needle) < s.length; }
 
+bool str_mentions(Str s, const char *needle) {
+    size_t length = strlen(needle);
+    for (size_t at = 0; at + length <= s.length; at++)
+        if (strncasecmp(s.data + at, needle, length) == 0) return true;
+    return false;
+}
+
 bool str_strip_prefix(Str *s, const char *prefix) {
     if (!str_starts(*s, prefix)) return false;
     *s = str_tail(*s, strlen(prefix));

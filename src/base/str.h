@@ -40,6 +40,8 @@ bool str_ends(Str s, const char *suffix);
 /* The offset of `needle`, or s.length if there is none. */
 size_t str_find(Str s, const char *needle);
 bool str_contains(Str s, const char *needle);
+/* The same, in any letter case. */
+bool str_mentions(Str s, const char *needle);
 
 /* Removes the prefix or suffix if it is there, and tells whether it was. */
 bool str_strip_prefix(Str *s, const char *prefix);

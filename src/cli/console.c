@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -47,6 +48,12 @@ void console_start(void) {
     /* These come back from write() as errors instead. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+
+#ifdef M_MMAP_THRESHOLD
+    /* Each pass over a report would otherwise map, and fault in, its buffers anew. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
     /* Each of a thousand ranks' reports stays open. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < MOST_FILES)

@@ -12,10 +12,14 @@
 #include <unistd.h>
 
 typedef struct {
+    Output *output;
+} Finished;
+
+typedef struct {
     Request *request;
     const Format *format; /* NULL for a database */
     sqlite3 *database;
-    VEC(Output *) outputs;
+    VEC(Finished) outputs;
 } Export;
 
 static void remove_if_empty(void *folder) { rmdir(folder); }
@@ -37,7 +41,7 @@ static bool open_database(Export *export) {
     if (!output) return false;
     if (!output->temporary)
         return job_misuse(job, "-o %s: a database must be a plain file", output->name);
-    vec_push(&job->arena, &export->outputs, output);
+    vec_push(&job->arena, &export->outputs, (Finished){output});
     /* The file is ours alone, so it needs no locks, which many cluster file systems lack. */
     return (sqlite3_open_v2(output->temporary, &export->database, SQLITE_OPEN_READWRITE,
                             "unix-none") == SQLITE_OK &&
@@ -73,7 +77,7 @@ static bool write_file(Export *export, const char *name, Table *table, uint64_t 
         !writer_end(&writer))
         return false;
     *rows = writer.rows;
-    if (writer.rows) vec_push(&job->arena, &export->outputs, writer.output);
+    if (writer.rows) vec_push(&job->arena, &export->outputs, (Finished){writer.output});
     return true;
 }
 
@@ -117,7 +121,7 @@ void run_export(Request *request) {
     bool done = opened && write_tables(&export, &reports, &written);
     sqlite3_close(export.database);
     for (size_t i = 0; done && i < export.outputs.count; i++)
-        done = output_commit(job, export.outputs.items[i]);
+        done = output_commit(job, export.outputs.items[i].output);
     if (done)
         job_note(job, "%s: wrote these tables, with their rows: %s", request->output,
                  buf_cstr(&written));

@@ -90,6 +90,8 @@ bool sink_open(Request *request, Sink *sink, bool growing) {
     if (writer->output && writer->output->terminal && writer->format->binary)
         return job_misuse(request->job, "%s is not for a terminal; name a file with -o",
                           writer->format->name);
+    request->query.untyped = request->command == COMMAND_METRICS && !growing && writer->output &&
+                             writer->format->untyped;
     return writer->output != NULL;
 }
 

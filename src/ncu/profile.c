@@ -113,6 +113,12 @@ bool profile_finish(Profile *profile) {
             job,
             "%s: it passes the limit of %d metric names, so it is probably damaged. Copy it again",
             profile->name, LIMIT_METRIC_NAMES);
+    if (profile->launch_count * profile->metric_names.strings.count / LIMIT_CELLS_PER_BYTE >
+        profile->input->size)
+        return job_fail(job,
+                        "%s: its launches times its metric names pass the limit of %d for each "
+                        "byte of the file, so ncu did not write it",
+                        profile->name, LIMIT_CELLS_PER_BYTE);
     if (profile->ending == STEP_NEW_VERSION)
         return job_fail(job,
                         "%s: its report format is newer than this nsift. Look for a newer nsift",

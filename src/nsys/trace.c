@@ -100,8 +100,10 @@ static void classify_sync(Event *event) {
 /* Traces use 0 or all ones where they have no value. Every reader's events pass through here. */
 static void drop_placeholders(void *state, Event *event) {
     const Relay *relay = state;
+#pragma GCC unroll 8
     for (size_t field = 0; field < EVENT_DETAILS; field++)
-        if (event->fields[field].kind != (field == EVENT_NAME ? CELL_TEXT : CELL_INT))
+        if (event->fields[field].kind &&
+            event->fields[field].kind != (field == EVENT_NAME ? CELL_TEXT : CELL_INT))
             event->fields[field] = (Cell){0};
     clear_if(event, EVENT_THREAD, 0);
     clear_if(event, EVENT_CORRELATION, 0);

@@ -44,8 +44,9 @@ struct Trace {
     SampleIndex samples;  /* see trace_samples */
     bool samples_indexed;
     bool read_directly, damaged;
-    Unread unread;      /* complete only for the needs that the trace was opened with */
-    bool unread_needed; /* the request wants some of that, so finding nothing is no error */
+    uint64_t surely_present; /* a bit for each known kind that the reader has seen an event of */
+    Unread unread;           /* complete only for the needs that the trace was opened with */
+    bool unread_needed;      /* the request wants some of that, so finding nothing is no error */
 };
 
 void trace_start(Trace *trace, Job *job, const char *name, const TraceReader *reader);

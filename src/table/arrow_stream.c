@@ -19,7 +19,7 @@ typedef struct {
 static Holding *hold(Columnar *columnar, size_t children, size_t child_size) {
     Holding *holding = mem_resize(NULL, 1, sizeof *holding);
     *holding = (Holding){columnar_share(columnar)};
-    if (!children) return holding;
+    if (!child_size) return holding;
     holding->children = mem_resize(NULL, children, child_size);
     holding->pointers = mem_resize(NULL, children, sizeof(void *));
     return holding;

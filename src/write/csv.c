@@ -75,5 +75,5 @@ static void encode(const Writer *writer, const Batch *batch, Buf *out) {
     }
 }
 
-const Format format_csv = {"csv", "csv", .begin = begin, .encode = encode};
-const Format format_tsv = {"tsv", "tsv tab", .begin = begin, .encode = encode};
+const Format format_csv = {"csv", "csv", .begin = begin, .encode = encode, .untyped = true};
+const Format format_tsv = {"tsv", "tsv tab", .begin = begin, .encode = encode, .untyped = true};

@@ -30,7 +30,8 @@ struct Format {
     void (*append)(Writer *writer, const Batch *batch, Buf *out);
     void (*flush)(Writer *writer, Buf *out); /* gives up the rows that `append` holds back */
     void (*end)(Writer *writer, Buf *out);
-    bool binary; /* each column has one type, and the file is of no use until it ends */
+    bool untyped; /* it writes each cell by itself, whatever its column's type */
+    bool binary;  /* each column has one type, and the file is of no use until it ends */
     size_t row_separator_length; /* `encode` starts each row with a separator, dropped from the
                                        first */
 };

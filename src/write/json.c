@@ -67,6 +67,8 @@ static void encode(const Writer *writer, const Batch *batch, Buf *out) {
 
 static void end_array(Writer *writer, Buf *out) { buf_text(out, writer->rows ? "\n]\n" : "]\n"); }
 
-const Format format_json = {"json",           "json",           .begin = begin,
-                            .encode = encode, .end = end_array, .row_separator_length = 1};
-const Format format_jsonl = {"jsonl", "jsonl ndjson", .begin = begin, .encode = encode};
+const Format format_json = {
+    "json",           "json",          .begin = begin,           .encode = encode,
+    .end = end_array, .untyped = true, .row_separator_length = 1};
+const Format format_jsonl = {"jsonl", "jsonl ndjson", .begin = begin, .encode = encode,
+                             .untyped = true};

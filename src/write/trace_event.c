@@ -232,7 +232,7 @@ bool trace_event_write(Writer *writer, Table *events, Table *samples) {
         job_note(job, "%llu events have no time, and are left out",
                  (unsigned long long)timeline.untimed);
     if (samples && !scan(&timeline, samples, put_samples)) return false;
-    for (size_t i = 0; i < timeline.sources.count; i++)
+    for (size_t i = 0; samples && i < timeline.sources.count; i++)
         for (size_t column = 0; column < samples->columns.count; column++)
             if (timeline.sources.items[i].values[column].kind)
                 put_counter(&timeline, &timeline.sources.items[i], column);

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.tools import ROOT, module, run
+from support.tools import ROOT, module, program, run
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +37,20 @@ def test_the_wheel(site, call, report):
 
 
 def test_a_git_url_gives_the_command_and_the_package(call, report, tmp_path):
-    if not (ROOT / ".git").exists() or not shutil.which("git"):
-        pytest.skip("this is not a git checkout")
+    shutil.copytree(ROOT, "source", ignore=shutil.ignore_patterns(".*", "build", "build-*", "dist"))
+    git = [program("git"), "-C", "source", "-c", "user.name=test", "-c", "user.email=test@invalid"]
+    for words in ["init"], ["add", "."], ["commit", "-m", "The working tree"]:
+        call(*git, *words)
     module("pip")
     call(sys.executable, "-m", "venv", "--without-pip", "venv")
     call(
-        sys.executable, "-m", "pip", "--python", "venv/bin/python", "install", f"git+file://{ROOT}"
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        "venv/bin/python",
+        "install",
+        f"git+file://{tmp_path}/source",
     )
     assert call("venv/bin/nsift", "roofline", report) == run("roofline", report).out
     script = (

@@ -37,6 +37,7 @@ Domains *domains_load(Trace *trace) {
 }
 
 Str domain_name(const Domains *domains, int64_t thread, int64_t domain_id) {
+    if (!domains->names.count) return STR("");
     int64_t key[] = {thread_process(thread), domain_id};
     size_t index = intern_find(&domains->keys, KEY_OF(key));
     return index == NOT_FOUND ? STR("") : domains->names.items[index];

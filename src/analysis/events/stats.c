@@ -92,17 +92,24 @@ static void pick(const void *state, const Event *event, Buf *out, void *memo) {
     const Counter *counter = state;
     const EventView *view = counter->view;
     const bool *splits = counter->tally->splits;
-    Item item = {.text = event_name(view, event),
-                 .start = event_int(event, EVENT_START),
-                 .end = number_of(event->fields[EVENT_END])};
-    item.counts =
+    /* In place, since a copy would have to wait for each of these stores. */
+    Item *item = (Item *)(void *)buf_reserve(out, sizeof *item);
+    out->length += sizeof *item;
+    item->prefix = item->suffix = (Str){0};
+    item->text = event_name(view, event);
+    item->style = NULL;
+    item->start = event_int(event, EVENT_START);
+    item->end = event_has(event, EVENT_END) ? event_int(event, EVENT_END) : NO_VALUE;
+    item->amount = 0;
+    item->counts =
         view_admits(view, event, memo) &&
-        (!counter->summary->describe || counter->summary->describe(counter, event, &item));
-    item.by[BY_GPU] = event_has(event, EVENT_DEVICE) ? number_of(event_gpu(view, event)) : NO_VALUE;
-    item.by[BY_PID] = number_of(event_pid(event));
-    item.by[BY_STREAM] = number_of(event->fields[EVENT_STREAM]);
-    if (splits[BY_NVTX]) item.range = event_range(view, counter->ranges, event);
-    buf_bytes(out, &item, sizeof item);
+        (!counter->summary->describe || counter->summary->describe(counter, event, item));
+    item->by[BY_GPU] =
+        event_has(event, EVENT_DEVICE) ? number_of(event_gpu(view, event)) : NO_VALUE;
+    item->by[BY_PID] = splits[BY_PID] ? number_of(event_pid(event)) : NO_VALUE;
+    item->by[BY_STREAM] = splits[BY_STREAM] ? number_of(event->fields[EVENT_STREAM]) : NO_VALUE;
+    item->by[BY_NVTX] = NO_VALUE;
+    item->range = splits[BY_NVTX] ? event_range(view, counter->ranges, event) : NULL;
 }
 
 static int64_t name_item(const Counter *counter, const Item *item, Buf *name) {
@@ -126,20 +133,47 @@ static GroupKey key_of(const Counter *counter, const Item *item, Buf *name) {
     return key;
 }
 
+static bool same_group(const Item *a, const Item *b) {
+    return str_equal(a->text, b->text) && a->prefix.data == b->prefix.data &&
+           a->suffix.data == b->suffix.data && a->style == b->style && a->range == b->range &&
+           memcmp(a->by, b->by, sizeof a->by) == 0;
+}
+
+/* An earlier item of the same chunk, and its group. */
+typedef struct {
+    const Item *item;
+    size_t group;
+} Recent;
+
+enum { RECENT = 64 };
+
+static Group *group_of(const Counter *counter, const Item *item, Buf *name, Recent *recent) {
+    Str text = item->text;
+    recent += (text.length ? text.length * 31 + (uint8_t)text.data[text.length / 2] * (size_t)7 +
+                                 (uint8_t)text.data[text.length - 1]
+                           : 0) %
+              RECENT;
+    if (!recent->item || !same_group(recent->item, item)) {
+        const Group *group = tally_group(counter->tally, key_of(counter, item, name));
+        *recent = (Recent){item, (size_t)(group - counter->tally->groups.items)};
+    }
+    return &counter->tally->groups.items[recent->group];
+}
+
 static void take(void *state, Str bytes) {
     Counter *counter = state;
     arena_reset(counter->scratch);
     Buf name = buf_in(counter->scratch);
+    Recent recent[RECENT] = {0};
     EACH_PICKED(Item, item, bytes) {
         counter->last_time = MAX(
             counter->last_time, item->end == INT64_MAX ? item->start : MAX(item->start, item->end));
         if (!item->counts) continue;
-        GroupKey key = key_of(counter, item, &name);
         if (item->end == INT64_MAX)
             vec_push(&counter->tally->job->arena, &counter->stretches,
-                     (Stretch){key, item->start, item->end});
+                     (Stretch){key_of(counter, item, &name), item->start, item->end});
         else
-            group_add(tally_group(counter->tally, key),
+            group_add(group_of(counter, item, &name, recent),
                       item->end == NO_VALUE ? NO_VALUE : time_between(item->start, item->end),
                       item->amount);
     }

@@ -1,5 +1,6 @@
 #include "analysis/events/tally.h"
 
+#include "base/parallel.h"
 #include "table/stored.h"
 
 const char *const split_names[SPLITS] = {"gpu", "pid", "stream", "nvtx"};
@@ -106,6 +107,20 @@ static void put_statistics(Cell *row, int64_t *values, size_t count) {
             : 0);
 }
 
+typedef struct {
+    const Tally *tally;
+    StoredTable *table;
+} Summing;
+
+static bool summarise_group(void *shared, size_t worker, size_t index) {
+    (void)worker;
+    const Summing *summing = shared;
+    const Buf *durations = &summing->tally->groups.items[index].durations;
+    put_statistics(summing->table->rows.items[index].cells, (int64_t *)(void *)durations->data,
+                   durations->length / sizeof(int64_t));
+    return true;
+}
+
 static Cell text_cell(const Tally *tally, int64_t text) {
     return text == NO_VALUE ? (Cell){0} : cell_text(tally->texts.strings.items[text]);
 }
@@ -128,16 +143,12 @@ Table *tally_table(Tally *tally, bool styled, const Column *amount) {
     if (styled) table_add_column(&table->table, (Column){"style", TYPE_TEXT, .spare = 5});
     if (amount) table_add_column(&table->table, *amount);
 
-    Wide all = 0;
     for (size_t i = 0; i < tally->groups.count; i++) {
         Group *group = &tally->groups.items[i];
         Cell *row = stored_add_row(table);
         row[NAME] = text_cell(tally, group->key.name);
         row[COUNT] = cell_uint(group->count);
-        if (group->durations.length)
-            put_statistics(row, (int64_t *)(void *)group->durations.data,
-                           group->durations.length / sizeof(int64_t));
-        all += row[TOTAL].integer;
+
         row += COMMON_COLUMNS;
         for (Split split = 0; split < SPLITS; split++) {
             int64_t value = group->key.by[split];
@@ -148,6 +159,10 @@ Table *tally_table(Tally *tally, bool styled, const Column *amount) {
         if (styled) *row++ = text_cell(tally, group->key.style);
         if (amount) *row = cell_float(group->amount);
     }
+    parallel_run(tally->job, NULL, tally->groups.count, summarise_group, NULL,
+                 &(Summing){tally, table});
+    Wide all = 0;
+    for (size_t i = 0; i < table->rows.count; i++) all += table->rows.items[i].cells[TOTAL].integer;
     for (size_t i = 0; all && i < table->rows.count; i++) {
         Cell *row = table->rows.items[i].cells;
         row[PERCENT] = cell_float(100 * cell_number(row[TOTAL]) / (double)all);

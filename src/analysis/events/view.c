@@ -172,6 +172,8 @@ static void note_found(void *state, Event *event) {
 }
 
 bool require_events(Trace *trace, const bool *wanted) {
+    for (size_t i = 0; i < KNOWN_KINDS; i++)
+        if (wanted[i] && trace->surely_present >> i & 1) return true;
     Job *job = trace->job;
     EventChunks chunks = {0};
     Arena *scratch = job_scratch(job);

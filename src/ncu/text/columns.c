@@ -46,13 +46,12 @@ static const struct {
     {"ruledescription", ROLE_ADVICE},
     {"estimatedspeeduptype", ROLE_SPEEDUP_TYPE},
     {"estimatedspeedup", ROLE_SPEEDUP},
-    /* The two NVTX columns go on to list their attributes. */
-    {"threaddomainpushpoprange", ROLE_PUSHED},
-    {"iddomainstartstoprangepl", ROLE_STARTED},
-    {"iddomainstartendrangeplt", ROLE_STARTED},
 };
 
 Role column_role(Str name) {
+    /* The names of the two NVTX columns list the ranges' attributes, which vary. */
+    if (str_mentions(name, ":Push/Pop")) return ROLE_PUSHED;
+    if (str_mentions(name, ":Start/")) return ROLE_STARTED;
     char letters[LONGEST_NAME];
     size_t length = 0;
     for (size_t i = 0; i < name.length && length < sizeof letters; i++)

@@ -12,7 +12,7 @@ Gatherer gather_start(Job *job, const Input *input) {
     Profile *profile = profile_start(job, input);
     Printout *printout = arena_new(&job->arena, Printout, 1);
     profile->printout = printout;
-    profile->growing = false;
+
     profile->ending = STEP_END;
     return (Gatherer){job, profile, printout, .values = buf_owned_by(&job->arena),
                       .key = buf_owned_by(&job->arena)};
@@ -242,8 +242,8 @@ static void read_value(Gatherer *gatherer, PrintedValue *value, const Field *fie
     unsigned marks = field->is_text ? 0 : numeral_marks(text);
     if (marks)
         read_number(gatherer, value, text, marks);
-    else if (str_equal_nocase(str_tail(text, text.data && text.data[0] == '-'), STR("inf")))
-        value->value = cell_float(text.data[0] == '-' ? -INFINITY : INFINITY);
+    else if (str_equal_nocase(str_tail(text, str_starts(text, "-")), STR("inf")))
+        value->value = cell_float(str_starts(text, "-") ? -INFINITY : INFINITY);
     else if (!field->has_unit)
         value->value = cell_text(gather_keep(gatherer, text));
     else

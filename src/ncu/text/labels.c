@@ -183,18 +183,11 @@ static const struct {
     {"Source Counters", source},
 };
 
-static bool mentions(Str text, const char *words) {
-    for (size_t at = 0; at < text.length; at++)
-        if (str_equal_nocase(str_head(str_tail(text, at), strlen(words)), str_of(words)))
-            return true;
-    return false;
-}
-
 /* A chart times its ceilings by the SM's clock, and its points by that of the SM's partitions. */
 static const char *roofline_clock(Place place) {
-    if (mentions(place.section, "Tensor") || !place.table.length) return NULL;
-    return mentions(place.table, "Achieved") ? "smsp__cycles_elapsed.avg.per_second"
-                                             : "sm__cycles_elapsed.avg.per_second";
+    if (str_mentions(place.section, "Tensor") || !place.table.length) return NULL;
+    return str_mentions(place.table, "Achieved") ? "smsp__cycles_elapsed.avg.per_second"
+                                                 : "sm__cycles_elapsed.avg.per_second";
 }
 
 /* Xavier, Orin, Thor and GB10 share the CPU's memory, and have other counters behind DRAM's labels.
@@ -206,11 +199,11 @@ static bool has_own_dram(unsigned capability) {
 
 const char *label_metric(Place place, unsigned capability) {
     if (!has_own_dram(capability) &&
-        (mentions(place.name, "DRAM") ||
-         (mentions(place.section, "Memory Workload") && mentions(place.name, "Throughput"))))
+        (str_mentions(place.name, "DRAM") || (str_mentions(place.section, "Memory Workload") &&
+                                              str_mentions(place.name, "Throughput"))))
         return NULL;
     size_t i = 0;
-    while (i < COUNT_OF(sections) && !mentions(place.section, sections[i].title)) i++;
+    while (i < COUNT_OF(sections) && !str_mentions(place.section, sections[i].title)) i++;
     if (i == COUNT_OF(sections)) return NULL;
     if (sections[i].meanings == roofline && str_equal_nocase(place.name, STR("SM Frequency")))
         return roofline_clock(place);

@@ -169,7 +169,7 @@ static bool continue_row(PlainPage *page, const Str *cells) {
 }
 
 static void take_row(PlainPage *page, Str line, bool ended) {
-    Str cells[SUMMARY_COLUMNS];
+    Str cells[SUMMARY_COLUMNS] = {0};
     const Ruler *ruler = &page->ruler;
     bool aligned = split_by_ruler(ruler, line, cells);
     if (aligned && continue_row(page, cells)) return;

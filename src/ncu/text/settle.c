@@ -115,6 +115,7 @@ bool gather_settle(Gatherer *gatherer, unsigned mark) {
         vec_push(
             &gatherer->job->arena, &profile->parts,
             (Part){.first = first, .count = MIN(profile->launch_count - first, PART_LAUNCHES)});
+    if (!profile_finish(profile)) return false;
     list_devices(gatherer);
     return true;
 }

@@ -96,7 +96,7 @@ static void load_target(TraceDetails *details, Arena *arena, Proto target) {
     Slots s;
     for (Proto m = proto_get(proto_get(target, 1), 2); proto_next(&m);) {
         if (m.field != 7 && m.field != 9) continue;
-        slots_fill(&s, proto_enter(&m));
+        slots_fill(&s, proto_bytes(&m), m.bad);
         if (m.field == 7)
             add_gpu(details, arena, &s);
         else if (slot_has(&s, 1))
@@ -105,7 +105,7 @@ static void load_target(TraceDetails *details, Arena *arena, Proto target) {
     vec_sort(&details->gpus, by_id);
     for (Proto m = target; proto_next(&m);) {
         if (m.field != 14 && m.field != 15) continue;
-        slots_fill(&s, proto_enter(&m));
+        slots_fill(&s, proto_bytes(&m), m.bad);
         if (m.field == 14 || number(&s, 7) == NULL_STREAM_FLAG)
             details_add_default_stream(details, arena, number(&s, 4), number(&s, 1));
     }

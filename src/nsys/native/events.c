@@ -53,17 +53,20 @@ static void decode_gpu_work(Decoder *decoder, const Slots *slots) {
     Event event;
     if (index >= COUNT_OF(forms)) {
         decoder->unread->unknown++;
+    } else if (slots->variant != NOT_EXPORTED && decoder->kinds &&
+               decoder->native->surveyed != UINT64_MAX) {
+        *decoder->kinds |= 1U << forms[index].kind; /* any damage inside shows when it is read */
     } else if (slots->variant != NOT_EXPORTED &&
                map_event(decoder, &event, forms[index].kind, slots, on_gpu)) {
         Slots body;
-        slots_fill(&body, slots->body);
+        slots_fill(&body, slots->body, slots->bad);
         map_fields(decoder, &event, &body, forms[index].mapping);
         if (event.kind == KIND_CUDA_EVENT) event.fields[EVENT_END] = (Cell){0};
         decoder->sink(decoder->state, &event);
     }
 }
 
-static void add_openacc(Decoder *decoder, Event *event, Proto m) {
+static void add_openacc(Decoder *decoder, Event *event, Str message) {
     enum {
         FILE_NAME = EVENT_DETAILS,
         LINE,
@@ -95,8 +98,8 @@ static void add_openacc(Decoder *decoder, Event *event, Proto m) {
                                         "Free"};
     Slots slots;
     Slots body;
-    slots_fill(&slots, m);
-    slots_fill(&body, slots.body);
+    slots_fill(&slots, message, &decoder->bad);
+    slots_fill(&body, slots.body, slots.bad);
     uint64_t what = slot_number(&slots, 1);
     event->fields[EVENT_NAME] = cell_cstr(what < COUNT_OF(names) ? names[what] : NULL);
     map_fields(decoder, event, &slots,
@@ -140,7 +143,7 @@ static void decode_call(Decoder *decoder, const Slots *slots) {
     } else if (class == 48) {
         if (!map_event(decoder, &event, KIND_OPENACC, slots, call)) return;
         map_fields(decoder, &event, slots, correlated);
-        add_openacc(decoder, &event, slot_message(slots, OPENACC));
+        add_openacc(decoder, &event, slot_bytes(slots, OPENACC));
         return;
     } else { /* exports leave these classes out, or repeat other calls in them */
         decoder->unread->unknown += !((class >= 6 && class <= 12) || class == 45 || class == 46 ||
@@ -157,7 +160,7 @@ static void decode_cpu_fault(Decoder *decoder, const Slots *slots) {
                    MAP({1, EVENT_START}, {2, EVENT_THREAD}, {3, FAULT_ADDRESS, AS_ADDRESS})))
         return;
     Slots code;
-    slots_fill(&code, slot_message(slots, 4));
+    slots_fill(&code, slot_bytes(slots, 4), slots->bad);
     map_fields(decoder, &event, &code,
                MAP({1, CPU_FAULT_INSTRUCTION, AS_STRING_ID}, {2, MODULE, AS_STRING_ID},
                    {8, ADDRESS, AS_ADDRESS}));
@@ -174,7 +177,7 @@ static void decode_pool(Decoder *decoder, const Slots *slots) {
                        {7, POOL_ADDRESS, AS_ADDRESS})))
         return;
     Slots sizes;
-    slots_fill(&sizes, slot_message(slots, 9));
+    slots_fill(&sizes, slot_bytes(slots, 9), slots->bad);
     map_fields(decoder, &event, &sizes, MAP({9, POOL_SIZE}, {11, POOL_USED}));
     decoder->sink(decoder->state, &event);
 }
@@ -186,7 +189,7 @@ static void decode_diagnostic(Decoder *decoder, const Slots *slots) {
                        {5, EVENT_THREAD})))
         return;
     Slots time;
-    slots_fill(&time, slot_message(slots, 1));
+    slots_fill(&time, slot_bytes(slots, 1), slots->bad);
     map_fields(decoder, &event, &time, MAP({1, EVENT_START}, {2, DIAGNOSTIC_CLOCK}));
     give_if_checked(decoder, &event, slot_number(&time, 3) == 1);
 }
@@ -260,7 +263,7 @@ void decode_event(Decoder *decoder, const Slots *stored) {
         return;
     }
     Slots slots;
-    slots_fill(&slots, stored->body);
+    slots_fill(&slots, stored->body, stored->bad);
     Event event;
     unsigned flag = variants[index].nanoseconds;
     if (variants[index].decode)

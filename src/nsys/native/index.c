@@ -70,7 +70,8 @@ static bool survey_batch(void *shared, size_t worker, size_t task) {
     arena_reset(survey.arena);
     bool all[KNOWN_KINDS];
     memset(all, true, sizeof all);
-    Decoder decoder = {native, all, survey.arena, note_event, &survey, &survey.unread};
+    Decoder decoder = {native,         all,          survey.arena, note_event, &survey,
+                       &survey.unread, &survey.kinds};
     Str batch = {0};
     decoder.bad = !frame_unpack(native->container.input, &native->container.batches.items[task],
                                 survey.arena, &batch);
@@ -79,14 +80,15 @@ static bool survey_batch(void *shared, size_t worker, size_t task) {
         survey.unread.unknown += m.field > BATCH_SAMPLE;
         if (m.field != BATCH_EVENT) continue;
         Slots stored;
-        slots_fill(&stored, proto_enter(&m));
+        slots_fill(&stored, proto_bytes(&m), m.bad);
         uint64_t kinds = stored_kinds(&stored);
         if (!kinds || (kinds & native->surveyed))
             decode_event(&decoder, &stored);
         else
             survey.kinds |= kinds;
         survey.events++;
-        if (stored.variant == STORED_PROCESS) note_process(&survey, stored.body);
+        if (stored.variant == STORED_PROCESS)
+            note_process(&survey, proto_open(stored.body, stored.bad));
     }
     survey.sound = !decoder.bad;
     indexer->workers[worker] = survey;
@@ -117,6 +119,7 @@ static bool take_survey(void *shared, size_t worker, size_t task) {
     indexer->samples += survey->samples;
     add_unread(&trace->unread, &survey->unread);
     vec_push(arena, &native->batch_kinds, survey->kinds);
+    trace->surely_present |= survey->kinds & native->surveyed;
     if (survey->chunk.weight) vec_push(arena, &trace->samples.chunks, survey->chunk);
     for (size_t i = 0; i < survey->gaps.count; i++)
         vec_push(arena, &trace->samples.gaps, survey->gaps.items[i]);
@@ -134,6 +137,7 @@ static Indexer survey_all(Native *native, Survey *workers) {
     Trace *trace = &native->trace;
     Indexer indexer = {native, workers};
     trace->unread = (Unread){0};
+    trace->surely_present = 0;
     native->batch_kinds.count = trace->samples.chunks.count = trace->samples.gaps.count = 0;
     trace->details.processes.count = 0;
     parallel_run(trace->job, "indexing the trace", native->container.batches.count, survey_batch,
@@ -155,9 +159,10 @@ void native_index(Native *native) {
     Proto catalogue = proto_open(native->container.catalogue, &bad);
     uint64_t listed = proto_get_uint(catalogue, CATALOGUE_EVENTS, indexer.events) +
                       proto_get_uint(catalogue, CATALOGUE_SAMPLES, indexer.samples);
-    if (listed == indexer.events + indexer.samples) return;
-    native->container.damage = arena_printf(
-        &job->arena, "%s, and %llu of its %llu records were read",
-        native->container.damage ? native->container.damage : "its counts disagree",
-        (unsigned long long)(indexer.events + indexer.samples), (unsigned long long)listed);
+    uint64_t found = indexer.events + indexer.samples;
+    if (listed == found) return;
+    native->container.damage =
+        arena_printf(&job->arena, "%s, and %llu of its %llu records were read",
+                     native->container.damage ? native->container.damage : "its counts disagree",
+                     (unsigned long long)found, (unsigned long long)listed);
 }

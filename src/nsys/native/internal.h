@@ -62,6 +62,8 @@ typedef struct {
     EventSink sink;
     void *state;
     Unread *unread;
+    uint64_t
+        *kinds; /* set while indexing: a decoder may then set its kind's bit and give no event */
     bool bad;
 } Decoder;
 

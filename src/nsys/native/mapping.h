@@ -19,8 +19,10 @@ typedef struct {
     Reading reading;
 } Mapping;
 
-static inline void map_fields(Decoder *decoder, Event *event, const Slots *slots,
-                              const Mapping *mapping) {
+/* Inlined and unrolled, a constant table becomes straight code. */
+PROTO_INLINE void map_fields(Decoder *decoder, Event *event, const Slots *slots,
+                             const Mapping *mapping) {
+#pragma GCC unroll 8
     for (; mapping->stored; mapping++) {
         Cell *cell = &event->fields[mapping->field];
         uint64_t value = slot_number(slots, mapping->stored);
@@ -44,8 +46,8 @@ static inline void map_fields(Decoder *decoder, Event *event, const Slots *slots
 #define MAP(...) ((const Mapping[]){__VA_ARGS__, {0}})
 
 /* Starts an event with the mapped fields, if its kind is wanted. */
-static inline bool map_event(Decoder *decoder, Event *event, KindId kind, const Slots *slots,
-                             const Mapping *mapping) {
+PROTO_INLINE bool map_event(Decoder *decoder, Event *event, KindId kind, const Slots *slots,
+                            const Mapping *mapping) {
     if (!decoder->wanted[kind]) return false;
     event_start(event, kind, known_kinds[kind].detail_count);
     map_fields(decoder, event, slots, mapping);

@@ -43,7 +43,7 @@ static bool read_events(const Trace *trace, const EventChunk *chunk, const bool 
     Decoder decoder = {native, wanted, arena, sink, state, &unread};
     for (Proto m = proto_open(batch, &decoder.bad); proto_seek(&m, BATCH_EVENT);) {
         Slots stored;
-        slots_fill(&stored, proto_enter(&m));
+        slots_fill(&stored, proto_bytes(&m), m.bad);
         if (stored_kinds(&stored) & kinds) decode_event(&decoder, &stored);
     }
     /* The index has spoken for the kinds that it surveyed. */

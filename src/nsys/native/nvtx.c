@@ -1,10 +1,18 @@
 /* NVTX ranges, marks and domains. */
 #include "nsys/native/mapping.h"
 
-enum { TYPE = 1, PAYLOAD = 8, THREAD = 9, DOMAIN = 13, IN_NANOSECONDS = 14, STRUCTURED = 9 };
+enum {
+    TYPE = 1,
+    PAYLOAD = 8,
+    THREAD = 9,
+    TEXT_ID = 12,
+    DOMAIN = 13,
+    IN_NANOSECONDS = 14,
+    STRUCTURED = 9
+};
 
 static const Mapping common[] = {{2, EVENT_START},         {10, EVENT_END},
-                                 {THREAD, EVENT_THREAD},   {12, EVENT_NAME, AS_STRING_ID},
+                                 {THREAD, EVENT_THREAD},   {TEXT_ID, EVENT_NAME, AS_STRING_ID},
                                  {7, EVENT_NAME, AS_TEXT}, {0}};
 static const Mapping details[] = {{TYPE, NVTX_TYPE},
                                   {DOMAIN, NVTX_DOMAIN_ID},
@@ -62,6 +70,7 @@ static void read_payload(Decoder *decoder, Event *event, Proto m) {
 void decode_nvtx(Decoder *decoder, const Slots *stored) {
     uint64_t type = slot_number(stored, TYPE);
     bool timed = slot_number(stored, IN_NANOSECONDS) == 1;
+    bool checked = timed && (type == NVTX_MARK || type == NVTX_PUSH_POP || type == NVTX_START_END);
     Event event;
     if (type == NVTX_DOMAIN_CREATE &&
         map_event(decoder, &event, KIND_NVTX_DOMAIN, stored, common)) {
@@ -69,24 +78,26 @@ void decode_nvtx(Decoder *decoder, const Slots *stored) {
         decoder->sink(decoder->state, &event);
     }
     if (only_names(type)) return;
-    Proto payload = slot_message(stored, PAYLOAD);
     if (is_mpi(decoder->native, stored)) {
         if (!map_event(decoder, &event, KIND_MPI, stored, common)) return;
-        Proto structured = proto_get(payload, STRUCTURED);
+        Proto structured = proto_get(slot_message(stored, PAYLOAD), STRUCTURED);
         /* Exports know MPI's schemas by fixed IDs, and pass over those that old versions numbered
          * as they went. */
         if (proto_get_uint(structured, 1, 0) > UINT32_MAX)
-            structured = proto_open(STR(""), payload.bad);
+            structured = proto_open(STR(""), stored->bad);
         if (timed && type == NVTX_PUSH_POP)
             decode_mpi(decoder, &event, schema_of(decoder, &event, structured),
                        proto_get_bytes(structured, 2));
         else
             decoder->unread->events[KIND_MPI]++;
+    } else if (decoder->kinds && checked && !slot_bytes(stored, PAYLOAD).length) {
+        if (slot_has(stored, TEXT_ID))
+            native_string(decoder->native, slot_number(stored, TEXT_ID), &decoder->bad);
+        *decoder->kinds |= 1U << KIND_NVTX;
     } else if (map_event(decoder, &event, KIND_NVTX, stored, common)) {
         map_fields(decoder, &event, stored, details);
-        read_payload(decoder, &event, payload);
-        give_if_checked(decoder, &event,
-                        timed &&
-                            (type == NVTX_MARK || type == NVTX_PUSH_POP || type == NVTX_START_END));
+        if (slot_bytes(stored, PAYLOAD).length)
+            read_payload(decoder, &event, slot_message(stored, PAYLOAD));
+        give_if_checked(decoder, &event, checked);
     }
 }

@@ -30,7 +30,7 @@ static PayloadSchema read_schema(Arena *arena, Proto m) {
     PayloadSchema schema = {proto_get_bytes(m, 5), .is_plain = is_static, .is_mpi = true};
     for (uint64_t end = 0; proto_seek(&m, 4);) {
         Slots s;
-        slots_fill(&s, proto_enter(&m));
+        slots_fill(&s, proto_bytes(&m), m.bad);
         uint64_t type = slot_number(&s, 1) < COUNT_OF(types) ? slot_number(&s, 1) : 0;
         uint64_t flags = slot_number(&s, 2);
         PayloadEntry entry = {slot_bytes(&s, 7),     slot_number(&s, 3),

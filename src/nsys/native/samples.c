@@ -82,7 +82,7 @@ bool native_load_types(Native *native) {
 }
 
 StoredSample sample_decode(const Native *native, Proto m) {
-    StoredSample sample = {0};
+    StoredSample sample = {.bytes = STR("")};
     while (proto_next(&m)) {
         if (m.field == 2) sample.time = (int64_t)proto_uint(&m);
         if (m.field == 3) sample.bytes = proto_bytes(&m);

@@ -11,30 +11,33 @@ typedef struct {
     uint64_t value[SLOTS];      /* a number's bits, or a message's length */
     const uint8_t *end[SLOTS];
     uint32_t variant; /* the field from 101 on, whose number tells the sort of event, or 0 */
-    Proto body;       /* and its message */
+    Str body;         /* and its message */
+    bool *bad;
 } Slots;
 
-static inline void slots_fill(Slots *slots, Proto m) {
-    slots->numbers = slots->messages = slots->variant = 0;
-    slots->body = proto_open(STR(""), m.bad);
+PROTO_INLINE void slots_fill(Slots *slots, Str message, bool *bad) {
+    Proto m = proto_open(message, bad);
+    uint64_t numbers = 0;
+    uint64_t messages = 0;
+    slots->variant = 0;
+    slots->body = STR("");
+    slots->bad = bad;
     while (proto_next(&m)) {
         if (m.field < SLOTS) {
-            uint64_t bit = (uint64_t)1 << m.field;
             if (m.wire == WIRE_BYTES)
-                slots->messages |= bit;
+                messages |= (uint64_t)1 << m.field;
             else
-                slots->numbers |= bit;
+                numbers |= (uint64_t)1 << m.field;
             slots->value[m.field] = m.value;
             slots->end[m.field] = m.at;
         } else if (m.field >= FIRST_VARIANT && m.wire == WIRE_BYTES) {
             slots->variant = m.field;
-            slots->body = proto_enter(&m);
+            slots->body = proto_bytes(&m);
         }
     }
-    if (slots->numbers & slots->messages) {
-        *m.bad = true;
-        slots->messages = 0;
-    }
+    if (numbers & messages) *m.bad = true;
+    slots->numbers = numbers;
+    slots->messages = messages & ~numbers;
 }
 
 static inline bool slot_has(const Slots *slots, unsigned field) {
@@ -53,7 +56,7 @@ static inline Str slot_bytes(const Slots *slots, unsigned field) {
 }
 
 static inline Proto slot_message(const Slots *slots, unsigned field) {
-    return proto_open(slot_bytes(slots, field), slots->body.bad);
+    return proto_open(slot_bytes(slots, field), slots->bad);
 }
 
 #endif

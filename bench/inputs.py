@@ -1,0 +1,77 @@
+"""The benchmark's large inputs. Each is made once, and kept in build-bench/."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import random
+import struct
+import subprocess
+from pathlib import Path
+
+from support.ncu_writer import header_counts, split
+from support.nsys_trace import GPU_TYPE, NativeTrace
+
+ROOT = Path(__file__).resolve().parents[1]
+WORK = ROOT / "build-bench"
+CORPUS = Path(os.environ.get("NSIFT_CORPUS", ROOT.parent / "shared/corpus"))
+NSIGHT = Path(os.environ["NSIFT_NSIGHT"])
+NCU, NSYS = NSIGHT / "ncu", NSIGHT / "host/target-linux-x64/nsys"
+
+RESULTS = 2  # the field of a block's header that counts them
+SAMPLED_METRICS, SAMPLES_PER_FRAME = 18, 1000
+
+
+def launches(count: int) -> Path:
+    """h100_2023.2_roofline, with its later result blocks repeated up to that many launches."""
+    path = WORK / f"launches-{count}.ncu-rep"
+    if not path.exists():
+        pieces = split((CORPUS / "ncu/h100_2023.2_roofline.ncu-rep").read_bytes())
+        results = [piece for piece in pieces[1:] if header_counts(piece).get(RESULTS)]
+        more = itertools.islice(itertools.cycle(results[1:]), count - len(results))
+        with open(path.with_suffix(".part"), "wb") as out:
+            out.writelines(itertools.chain(pieces, more))
+        path.with_suffix(".part").rename(path)
+    return path
+
+
+def ranges(count: int) -> Path:
+    """A real trace of a program that pushes and pops that many NVTX ranges."""
+    path = WORK / f"ranges-{count}.nsys-rep"
+    if not path.exists():
+        program = WORK / "annotated"
+        headers = f"-I{NSYS.parent}/nvtx/include"
+        source = ROOT / "tests/programs/annotated.c"
+        subprocess.run(
+            ["cc", "-O1", "-D_GNU_SOURCE", headers, source, "-o", program, "-ldl", "-pthread"],
+            check=True,
+        )
+        options = ["-t", "nvtx", "-s", "none", "--cpuctxsw", "none", "-f", "true"]
+        subprocess.run(
+            [NSYS, "profile", *options, "-o", path, program, str(count)],
+            check=True,
+            capture_output=True,
+        )
+    return path
+
+
+def samples(values: int) -> Path:
+    """A constructed trace, since recording samples takes a GPU. Only nsift reads it."""
+    path = WORK / f"samples-{values}.nsys-rep"
+    if not path.exists():
+        rng = random.Random(1)
+        trace = NativeTrace().metrics(
+            "GpuMetrics", GPU_TYPE, [f"Metric {i} [%]" for i in range(SAMPLED_METRICS)], {}
+        )
+        rows = [
+            struct.pack(f"<{SAMPLED_METRICS}I", *rng.choices(range(101), k=SAMPLED_METRICS))
+            for _ in range(997)
+        ]
+        for index in range(values // SAMPLED_METRICS):
+            if index % SAMPLES_PER_FRAME == 0:
+                trace.next_batch()
+            trace.batches[-1][2].append(
+                {1: GPU_TYPE, 2: index * 100_000, 3: rows[index % len(rows)]}
+            )
+        path.write_bytes(trace.bytes())
+    return path
