@@ -8,7 +8,11 @@ sources '*.c' '*.h' '*.cpp' '*.cu' | xargs clang-format --dry-run --Werror
 ruff check .
 ruff format --check .
 mypy
+# The analyzer follows this many steps in each function. Its own default, 225000, takes five times as long.
 tidy="clang-tidy --quiet --extra-arg=-fno-caret-diagnostics"
+for word in -analyzer-config "max-nodes=${TIDY_NODES:-25000}"; do
+    tidy="$tidy --extra-arg=-Xclang --extra-arg=$word"
+done
 # shellcheck disable=SC2086,SC2046 # one word for each option
 {
     sources '*.c' '*.cpp' ':!tests/programs' ':!fuzz' ':!python' ':!examples' |

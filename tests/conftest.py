@@ -38,9 +38,7 @@ def write(tmp_path):
 def export(tmp_path_factory):
     """The SQLite export of a corpus trace or stored export, made once for all test processes."""
     folder = tmp_path_factory.getbasetemp()
-    folder = Path(
-        os.environ.get("NSIFT_EXPORTS") or (folder.parent if "popen-" in folder.name else folder)
-    )
+    folder = Path(tools.REFERENCES or (folder.parent if "popen-" in folder.name else folder))
 
     def exporter(name):
         source = tools.corpus(name)

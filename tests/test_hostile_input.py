@@ -15,7 +15,7 @@ import pytest
 from support import ncu_text, seeds
 from support.ncu_writer import MAGIC, Launch, block, blocks, report, sized
 from support.nsys_export import Export
-from support.tools import EXAMPLE, rows, run, zstd
+from support.tools import EXAMPLE, SANITIZED, rows, run, zstd
 from support.wire import message
 
 MIB = 1 << 20
@@ -82,7 +82,7 @@ def capped(*arguments, status):
     """Within 10 seconds and, unless a sanitizer needs its shadow memory, 400 MB."""
 
     def cap():
-        if not os.environ.get("NSIFT_SANITIZED"):
+        if not SANITIZED:
             resource.setrlimit(resource.RLIMIT_AS, (400 * MIB, 400 * MIB))
 
     done = run(*arguments, "--threads", "1", status=status, timeout=10, preexec_fn=cap)

@@ -6,7 +6,7 @@ import random
 import pytest
 from support import ncu_text
 from support.ncu_text import BYTES, KERNELS, METRICS, PAGES, TIME, VALUES, as_csv, details, raw
-from support.tools import one, rows, run
+from support.tools import one, prefix_lengths, rows, run
 
 every_page = pytest.mark.parametrize("page", PAGES)
 CLEAN = [{"kernel": kernel, **values} for kernel, values in zip(KERNELS, VALUES)]
@@ -219,7 +219,7 @@ def test_a_row_whose_cells_have_slipped_is_left_out(write):
 @pytest.mark.parametrize("page", ["details.csv", "raw.csv", "details.txt", "raw.txt"])
 def test_no_prefix_gives_a_wrong_number(write, page):
     data = PAGES[page]().encode()
-    for length in range(200, len(data)):
+    for length in prefix_lengths(data, 200):
         done = run(
             "metrics", "-", "--long", "--decimal", "point", input=data[:length], status=(0, 1, 3)
         )

@@ -14,7 +14,7 @@ from support.kernels import kernel
 from support.ncu_writer import Launch, report
 from support.nsys_export import Export
 from support.nsys_trace import GPU_TYPE, NativeTrace
-from support.tools import NSIFT, read_csv, rows, run
+from support.tools import NSIFT, prefix_lengths, read_csv, rows, run
 
 
 def any_double(rng):
@@ -58,7 +58,7 @@ def test_printed_numbers_read_back(write, marks):
 
 def test_every_prefix_of_a_report_gives_sound_rows():
     data = report([Launch(f"k{i}", {"a__b.sum": i + 0.5, f"only__{i}": i}) for i in range(3)])
-    for length in range(len(data)):
+    for length in prefix_lengths(data):
         done = run("metrics", "-", "--long", "-m", "a__*", input=data[:length], status=(0, 1, 3))
         table = read_csv(done.out)
         assert [(row["kernel"], float(row["value"])) for row in table] == [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import hashlib
 import io
 import json
 import os
@@ -18,6 +19,8 @@ ROOT = Path(__file__).resolve().parents[2]
 NSIFT = os.environ.get("NSIFT", str(ROOT / "build/nsift"))
 CORPUS = Path(os.environ.get("NSIFT_CORPUS", ROOT.parent / "shared/corpus"))
 EXAMPLE = ROOT / "examples/synthetic.ncu-rep"
+SANITIZED = bool(os.environ.get("NSIFT_SANITIZED"))
+REFERENCES = os.environ.get("NSIFT_REFERENCES")
 csv.field_size_limit(1 << 30)
 
 
@@ -72,11 +75,16 @@ def on_terminal(*arguments, columns=80, stream="stdout"):
 
 def peak_memory(*arguments):
     """In bytes. GNU time forks from a small process, so the tests' own memory does not count."""
-    if os.environ.get("NSIFT_SANITIZED"):
+    if SANITIZED:
         pytest.skip("not applicable: sanitizers hold on to freed memory")
     command = [program("time"), "-f", "%M", NSIFT, *map(str, arguments)]
     done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
     return int(done.stderr.split()[-1]) * 1024
+
+
+def prefix_lengths(data, start=0):
+    """All of them; with sanitizers, whose programs are slow to start, every seventh."""
+    return range(start, len(data), 7 if SANITIZED else 1)
 
 
 def program(name):
@@ -109,8 +117,19 @@ def nsight(path):
 
 
 def ncu(*arguments):
-    done = subprocess.run([nsight("ncu"), *arguments], capture_output=True, text=True)
+    """What ncu prints. NSIFT_REFERENCES keeps it, unless a test's own file is involved."""
+    command = [nsight("ncu"), *arguments]
+    kept = None
+    if REFERENCES and all(CORPUS in a.parents for a in arguments if isinstance(a, Path)):
+        kept = Path(REFERENCES) / hashlib.sha256(repr(command).encode()).hexdigest()
+        if kept.exists():
+            return kept.read_text()
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+    if kept:
+        part = kept.with_suffix(f".{os.getpid()}")
+        part.write_text(done.stdout)
+        part.replace(kept)
     return done.stdout
 
 
