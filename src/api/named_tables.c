@@ -76,6 +76,7 @@ bool named_tables_add_kinds(NamedTables *tables) {
     Reports traces = reports_of_kind(job, &tables->question->reports, FOR_TRACES);
     Needs needs = needs_everything();
     needs.summed = KINDS_OF_SUMS;
+    needs.rereads = true;
     if (traces.count && !reports_read_traces(job, &traces, &needs, false)) return false;
     for (const TableDefinition *const *table = all_tables; *table; table++) {
         for (size_t i = 0; (*table)->by_kind && i < traces.count; i++) {

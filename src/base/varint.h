@@ -21,4 +21,15 @@ static inline uint64_t varint_take(const char **at) {
     }
 }
 
+/* These two take few bytes for a small difference of either sign, which wraps around as unsigned.
+ */
+static inline char *varint_put_signed(char *at, uint64_t value) {
+    return varint_put(at, value << 1 ^ (0 - (value >> 63)));
+}
+
+static inline uint64_t varint_take_signed(const char **at) {
+    uint64_t folded = varint_take(at);
+    return folded >> 1 ^ (0 - (folded & 1));
+}
+
 #endif

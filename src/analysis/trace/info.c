@@ -9,7 +9,7 @@
 #include <time.h>
 
 typedef struct {
-    size_t kind;
+    size_t kind, count;
     int64_t pid, start, end, severity;
     Str text;
     bool is_nccl;
@@ -29,7 +29,8 @@ static void pick(const void *state, const Event *event, Buf *out, void *memo) {
     bool listed = ((const Census *)state)->trace->kinds.items[event->kind].listing == LISTED;
     bool timed = listed && event_has(event, EVENT_START);
     int64_t start = event_int(event, EVENT_START);
-    Seen seen = {event->kind, listed ? event_pid(event).integer : 0, timed ? start : INT64_MAX,
+    Seen seen = {event->kind, 1 + event->alike.count, listed ? event_pid(event).integer : 0,
+                 timed ? time_subtract(start, event->alike.lead) : INT64_MAX,
                  timed ? event_has(event, EVENT_END) ? event_int(event, EVENT_END) : start
                        : INT64_MIN};
     if (event->kind == KIND_DIAGNOSTIC) {
@@ -46,7 +47,7 @@ static void take(void *state, Str bytes) {
     Census *census = state;
     Arena *arena = &census->trace->job->arena;
     EACH_PICKED(Seen, seen, bytes) {
-        census->counts[seen->kind]++;
+        census->counts[seen->kind] += seen->count;
         census->has_nccl |= seen->is_nccl;
         census->first = MIN(census->first, seen->start);
         census->last = MAX(census->last, seen->end);
@@ -214,7 +215,9 @@ Table *trace_info(TraceModel *model) {
     for (size_t i = 0; i < trace->kinds.count; i++)
         wanted[i] = trace->kinds.items[i].listing < BY_NAME;
     const SampleIndex *index = trace_samples(trace);
-    if (!index || !trace_scan(trace, wanted, (EventVisitor){pick, take, &census})) return NULL;
+    if (!index ||
+        !trace_scan(trace, wanted, (EventVisitor){pick, take, &census, .takes_alike = true}))
+        return NULL;
 
     StoredTable *info = info_new(trace->job);
     add_report(info, trace, &census);

@@ -172,21 +172,29 @@ typedef struct {
 
 /* Further events that one stands for, in a scan that allows it. They share its kind, names, thread
  * and device, and its class, style and domain where it has those. None ends later than it does.
- * Only their durations are known, and those live as long as the trace. */
+ * Their durations live as long as the trace. */
 typedef struct {
     const uint32_t *durations; /* in ns */
     size_t count;
+    int64_t lead; /* how long before it the first of them starts, or 0 */
 } AlikeEvents;
+
+enum { MOST_FORMS = 1024 };
 
 typedef struct {
     size_t kind;
+    /* The events of a chunk that have one form, from 1 to MOST_FORMS, differ only in their start,
+     * end and correlation ID. Each has both times, in order. 0 promises nothing. */
+    uint32_t form;
+    bool is_repeat;   /* the chunk has given that form before, in this same Event */
     uint64_t lasting; /* a bit for each field whose text lives as long as the trace */
     StoredStack stack;
     AlikeEvents alike;
     Cell fields[MOST_EVENT_FIELDS];
 } Event;
 
-/* Text that is not lasting stays valid until the reader's arena is reset. */
+/* Text that is not lasting stays valid until the reader's arena is reset. What a sink changes in an
+ * event, other than its times and correlation ID, it also finds in the event's repeats. */
 typedef void (*EventSink)(void *state, Event *event);
 
 /* What all the events of a chunk keep within, by which a scan may skip it. */
@@ -201,7 +209,7 @@ typedef struct {
 typedef struct {
     size_t source;
     int64_t from, to;
-    bool is_kept;
+    int way;
     EventBounds bounds;
 } EventChunk;
 
@@ -216,6 +224,8 @@ typedef struct {
 /* Clears the fields that the kind has. */
 static inline void event_start(Event *event, size_t kind, size_t detail_count) {
     event->kind = kind;
+    event->form = 0;
+    event->is_repeat = false;
     event->lasting = 0;
     memset(&event->stack, 0, sizeof event->stack);
     event->alike = (AlikeEvents){0};

@@ -24,6 +24,7 @@ void needs_kinds(Needs *needs, KindSet kinds) {
 
 bool needs_add(Needs *needs, const Needs *more) {
     needs->many_scans |= more->many_scans;
+    needs->rereads |= more->rereads;
     needs->skips |= more->skips;
     needs->summed |= more->summed;
     Needs before = *needs;
@@ -127,8 +128,10 @@ typedef struct {
 
 static void relay_event(void *state, Event *event) {
     Relay *relay = state;
-    event->stack.arena = relay->cleaner.arena;
-    event_clean(&relay->cleaner, event);
+    if (!event->is_repeat) {
+        event->stack.arena = relay->cleaner.arena;
+        event_clean(&relay->cleaner, event);
+    }
     if (relay->shift) event_shift(event, relay->shift);
     relay->sink(relay->state, event);
 }

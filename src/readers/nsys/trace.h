@@ -35,9 +35,9 @@ typedef struct {
         counter_events; /* the samples of NVTX counters as an export lists them, among the events */
     bool call_tables;   /* of the other kinds, only those of call_tables.h */
     bool derived;       /* see is_derived_table */
-    /* These last three only tell what may be spent to spare decoding, and change no result.
-     */
+    /* The rest only tell what may be spent to spare decoding, and change no result. */
     bool many_scans; /* several tables will be built */
+    bool rereads;    /* scans will read every event in full */
     bool skips;      /* a scan will skip chunks by their EventBounds */
     KindSet summed;  /* the kinds that a scan with EventVisitor.takes_alike will read */
 } Needs;

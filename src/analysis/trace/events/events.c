@@ -242,7 +242,7 @@ static void add_needs(const Question *question, Needs *needs) {
     needs->call_tables |= listed.call_tables;
     needs->derived |= listed.derived;
     if (!question->purpose.summed || selects_by_time(question)) {
-        needs->skips = true;
+        needs->skips = needs->rereads = true;
     } else {
         needs->summed |= KINDS_OF_SUMS;
         needs->many_scans = true; /* which keeps the other kinds too */

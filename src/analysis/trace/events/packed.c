@@ -179,6 +179,7 @@ void event_unpack(const Shapes *shapes, int64_t key, const char *packed, Event *
         const EventShape *shape =
             shapes->workers[varint_take(&packed)].shapes[(head >> HEAD_BITS) - 1];
         event->kind = shape->kind;
+        event->form = 0;
         event->lasting = UINT64_MAX;
         memcpy(event->fields, shape->fields, shape->count * sizeof(Cell));
     } else {

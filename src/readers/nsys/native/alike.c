@@ -1,12 +1,8 @@
 #include "readers/nsys/native/alike.h"
 
 enum { WORD = sizeof(uint64_t), LONGEST_MESSAGE = 512 };
-enum {
-    SLOT_BITS = 11,
-    TABLE_SLOTS = 1 << SLOT_BITS,
-    MOST_GROUPS = TABLE_SLOTS / 2,
-    MOST_PROBES = 8
-};
+enum { SLOT_BITS = 11, TABLE_SLOTS = 1 << SLOT_BITS, MOST_PROBES = 8 };
+_Static_assert(2 * MOST_ALIKE_GROUPS <= TABLE_SLOTS, "the tables must stay half empty");
 enum { VARINT_MORE = 0x80 }; /* the bit of a varint's byte that says another follows */
 #define ODD_MULTIPLIER 0x9E3779B97F4A7C15U
 
@@ -15,7 +11,7 @@ enum { VARINT_MORE = 0x80 }; /* the bit of a varint's byte that says another fol
  * holds a group's index plus 1. */
 struct AlikeIndex {
     uint16_t by_outline[TABLE_SLOTS], by_content[TABLE_SLOTS];
-    uint64_t outlines[MOST_GROUPS]; /* of each group */
+    uint64_t outlines[MOST_ALIKE_GROUPS]; /* of each group */
 };
 
 /* Sixteen bytes, which both x86-64 and aarch64 work on at once. */
@@ -107,24 +103,25 @@ static bool has_fit_length(Str message) {
     return message.length >= sizeof(Block) && message.length <= LONGEST_MESSAGE;
 }
 
-bool alike_join(AlikeGroups *groups, Str message) {
+PROTO_INLINE bool read_member(const AlikeGroups *groups, size_t number, Str message,
+                              AlikeMember *member) {
+    const AlikeGroup *group = &groups->groups.items[number];
+    uint64_t start = varint_at(message, group->start_at);
+    uint64_t end = varint_at(message, group->end_at);
+    *member = (AlikeMember){message,
+                            (uint32_t)number,
+                            (uint32_t)(end - start),
+                            start,
+                            group->correlation_at ? varint_at(message, group->correlation_at) : 0,
+                            group->correlation_at != 0};
+    return has_duration(start, end);
+}
+
+bool alike_find(const AlikeGroups *groups, Str message, AlikeMember *member) {
     if (!groups->index || !has_fit_length(message)) return false;
     const uint16_t *slot = find_outline(groups, outline_of(message), message.length);
     if (slot && *slot) slot = find_content(groups, message, groups->groups.items[*slot - 1].mask);
-    if (!slot || !*slot) return false;
-    AlikeGroup *group = &groups->groups.items[*slot - 1];
-    uint64_t start = varint_at(message, group->start_at);
-    uint64_t end = varint_at(message, group->end_at);
-    if (!has_duration(start, end)) return false;
-    uint32_t duration = (uint32_t)(end - start);
-    bool is_last = end > group->end;
-    vec_push(groups->arena, &group->others, is_last ? group->duration : duration);
-    if (is_last) {
-        group->message = message;
-        group->end = end;
-        group->duration = duration;
-    }
-    return true;
+    return slot && *slot && read_member(groups, *slot - 1U, message, member);
 }
 
 /* Clears from `mask` the digits of the numbers in `part` of the message that are not `shared`, and
@@ -144,10 +141,11 @@ static bool mask_numbers(uint8_t *mask, Str message, Str part, uint64_t shared, 
     return !bad;
 }
 
-bool alike_start(AlikeGroups *groups, Str message, const Slots *slots, const Likeness *likeness) {
+bool alike_start(AlikeGroups *groups, Str message, const Slots *slots, const Likeness *likeness,
+                 AlikeMember *member) {
     uint64_t start = slot_number(slots, likeness->start);
     uint64_t end = slot_number(slots, likeness->end);
-    if (groups->groups.count == MOST_GROUPS || !has_fit_length(message) ||
+    if (groups->groups.count == MOST_ALIKE_GROUPS || !has_fit_length(message) ||
         !slot_has(slots, likeness->start) || !slot_has(slots, likeness->end) ||
         !has_duration(start, end))
         return false;
@@ -169,8 +167,8 @@ bool alike_start(AlikeGroups *groups, Str message, const Slots *slots, const Lik
     groups->index->outlines[groups->groups.count] = outline;
     vec_push(groups->arena, &groups->groups,
              (AlikeGroup){likeness->kind, mask, places[likeness->start], places[likeness->end],
-                          message, end, (uint32_t)(end - start)});
+                          places[likeness->correlation], message});
     *slot = (uint16_t)groups->groups.count;
     if (!*known) *known = *slot;
-    return true;
+    return read_member(groups, *slot - 1U, message, member);
 }

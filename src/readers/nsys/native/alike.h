@@ -3,7 +3,7 @@
  * A program repeats itself, so most events differ from an earlier one only in the digits of some
  * numbers: times, IDs and sizes. The first of a group is decoded, and gives a mask that leaves
  * those digits out. An event with the same bytes under that mask has the same fields in the same
- * places, so it is as sound as the first, and only its times need reading. */
+ * places, so it is as sound as the first, and only its times and correlation ID need reading. */
 #ifndef NSIFT_READERS_NSYS_NATIVE_ALIKE_H
 #define NSIFT_READERS_NSYS_NATIVE_ALIKE_H
 
@@ -15,7 +15,8 @@
 /* How events of one kind are alike. Fields that are no varints must always be equal. */
 typedef struct {
     KindId kind;
-    unsigned start, end;     /* the fields of its times */
+    unsigned start, end;     /* the fields of its times, */
+    unsigned correlation;    /* and of its correlation ID, or 0 */
     uint64_t shared;         /* a FIELD_BIT for each number that must be equal, */
     uint64_t shared_in_body; /* and the same for the message of its own variant, if it has one */
 } Likeness;
@@ -23,12 +24,20 @@ typedef struct {
 typedef struct {
     KindId kind;
     const uint8_t *mask;
-    size_t start_at, end_at; /* where its times are in a message */
-    Str message;             /* of the member that ends last */
-    uint64_t end;
-    uint32_t duration;
-    VEC(uint32_t) others; /* the durations of the other members */
+    size_t start_at, end_at; /* where its times are in a message, */
+    size_t correlation_at;   /* and its correlation ID, or 0 if all members have the first one's */
+    Str message;             /* of the first member */
 } AlikeGroup;
+
+/* What sets an event apart from the others of its group. */
+typedef struct {
+    Str message;
+    uint32_t group, duration;
+    uint64_t start, correlation;
+    bool has_correlation;
+} AlikeMember;
+
+enum { MOST_ALIKE_GROUPS = MOST_FORMS };
 
 /* Lives in `arena`, and points into the unpacked batch. */
 typedef struct {
@@ -37,10 +46,11 @@ typedef struct {
     struct AlikeIndex *index; /* NULL until there is a group */
 } AlikeGroups;
 
-/* Adds a stored event to a group, if there is one for it. */
-bool alike_join(AlikeGroups *groups, Str message);
-/* Starts a group with an event that joined none. `slots` is its variant's message, taken apart.
+/* Finds the group of a stored event, if there is one for it. */
+bool alike_find(const AlikeGroups *groups, Str message, AlikeMember *member);
+/* Starts a group with an event that has none. `slots` is its variant's message, taken apart.
  * False if the event cannot be in a group, or there is no room for one. */
-bool alike_start(AlikeGroups *groups, Str message, const Slots *slots, const Likeness *likeness);
+bool alike_start(AlikeGroups *groups, Str message, const Slots *slots, const Likeness *likeness,
+                 AlikeMember *member);
 
 #endif

@@ -3,6 +3,7 @@
 #define NSIFT_READERS_NSYS_NATIVE_BOUNDS_H
 
 #include "readers/nsys/clean.h"
+#include "readers/nsys/native/alike.h"
 
 typedef struct {
     EventBounds bounds;
@@ -37,6 +38,21 @@ static inline void bounder_add_times(Bounder *bounder, Cell start, Cell end, boo
     bounds->longest = MAX(bounds->longest, time_subtract(end.integer, start.integer));
 }
 
+static inline void bounder_add_correlation(Bounder *bounder, int64_t id) {
+    EventBounds *bounds = &bounder->batch.bounds;
+    bounds->least_correlation = MIN(bounds->least_correlation, id);
+    bounds->most_correlation = MAX(bounds->most_correlation, id);
+}
+
+/* The first of its group was decoded, and has shown any flaws. */
+static inline void bounder_add_member(Bounder *bounder, const AlikeMember *member) {
+    EventBounds *bounds = &bounder->batch.bounds;
+    bounds->first = MIN(bounds->first, (int64_t)member->start);
+    bounds->last = MAX(bounds->last, (int64_t)(member->start + member->duration));
+    bounds->longest = MAX(bounds->longest, member->duration);
+    if (member->correlation) bounder_add_correlation(bounder, (int64_t)member->correlation);
+}
+
 static inline void bounder_add(Bounder *bounder, Event *event) {
     EventBounds *bounds = &bounder->batch.bounds;
     event_clean(&bounder->cleaner, event);
@@ -48,9 +64,8 @@ static inline void bounder_add(Bounder *bounder, Event *event) {
         bounds->first = INT64_MIN;
         bounds->last = INT64_MAX;
     }
-    if (!event_has(event, EVENT_CORRELATION)) return;
-    bounds->least_correlation = MIN(bounds->least_correlation, event_int(event, EVENT_CORRELATION));
-    bounds->most_correlation = MAX(bounds->most_correlation, event_int(event, EVENT_CORRELATION));
+    if (event_has(event, EVENT_CORRELATION))
+        bounder_add_correlation(bounder, event_int(event, EVENT_CORRELATION));
 }
 
 #endif

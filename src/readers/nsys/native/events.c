@@ -44,9 +44,17 @@ static const Mapping waiting[] = {
 static const Mapping cuda_event[] = {{1, CUDA_EVENT_ID}, {0}};
 static const Mapping graph[] = {{1, GRAPH_ID}, {2, GRAPH_EXEC_ID}, {0}};
 
-/* Alike kernels share their device, their process and their three names. */
-static const Likeness kernel_likeness = {KIND_KERNEL, 1, 2, FIELD_BIT(4) | FIELD_BIT(8),
-                                         FIELD_BIT(1) | FIELD_BIT(2) | FIELD_BIT(3)};
+enum { GREEN_CONTEXT = 9 };
+
+/* Alike kernels share their device, their process and their three names. No other work is summed.
+ */
+static void offer_work(Decoder *decoder, const Slots *slots, KindId kind, const Mapping *body) {
+    Likeness likeness = {
+        kind, 1, 2, 3, FIELD_BIT(4) | FIELD_BIT(8), FIELD_BIT(1) | FIELD_BIT(2) | FIELD_BIT(3)};
+    if (kind == KIND_KERNEL || (kind != KIND_CUDA_EVENT && decoder->keeper->repeats))
+        offer_group(decoder, slots, likeness, mapped_fields(on_gpu) | FIELD_BIT(GREEN_CONTEXT),
+                    mapped_fields(body));
+}
 
 static void decode_gpu_work(Decoder *decoder, const Slots *slots) {
     static const struct {
@@ -62,19 +70,22 @@ static void decode_gpu_work(Decoder *decoder, const Slots *slots) {
         [STORED_GRAPH - FIRST_VARIANT] = {KIND_GRAPH, graph},
     };
     if (slots->variant == STORED_UNEXPORTED_WORK) return;
-    if (slots->variant == STORED_KERNEL) keeper_offer(decoder->keeper, slots, &kernel_likeness);
     size_t index = slots->variant - FIRST_VARIANT;
-    Event event;
     if (index >= COUNT_OF(forms)) {
         count_unknown(decoder, UNKNOWN_GPU_WORK, slots->variant);
-    } else if (decoder->kinds && !decoder->native->surveys_work) {
+        return;
+    }
+    if (groups_kind(decoder, forms[index].kind))
+        offer_work(decoder, slots, forms[index].kind, forms[index].mapping);
+    Event event;
+    if (decoder->kinds && !decoder->native->surveys_work) {
         *decoder->kinds |= KIND_BIT(forms[index].kind); /* damage inside shows when it is read */
     } else if (map_event(decoder, &event, forms[index].kind, slots, on_gpu)) {
         Slots body;
         slots_fill(&body, slots->body, slots->bad);
         map_fields(decoder, &event, &body, forms[index].mapping);
         if (forms[index].green_context)
-            map_fields(decoder, &event, slots, MAP({9, forms[index].green_context}));
+            map_fields(decoder, &event, slots, MAP({GREEN_CONTEXT, forms[index].green_context}));
         if (event.kind == KIND_CUDA_EVENT) event.fields[EVENT_END] = (Cell){0};
         decoder->sink(decoder->state, &event);
     }
@@ -150,22 +161,31 @@ static void decode_call(Decoder *decoder, const Slots *slots) {
                                    {THREAD, EVENT_THREAD},
                                    {0}};
     static const Mapping correlated[] = {{CORRELATION, EVENT_CORRELATION}, {0}};
+    static const Mapping of_cuda[] = {{CORRELATION, EVENT_CORRELATION},
+                                      {RETURNED, API_RETURN, AS_UINT32},
+                                      {CLASS, API_CLASS},
+                                      {0}};
+    static const Mapping of_osrt[] = {{RETURNED, OSRT_RETURN, AS_UINT32},
+                                      {RETURNED_IN_FULL, OSRT_RETURN},
+                                      {NESTING, OSRT_NESTING},
+                                      {CLASS, OSRT_CLASS},
+                                      {0}};
     const uint64_t shared = FIELD_BIT(CLASS) | FIELD_BIT(NAME) | FIELD_BIT(THREAD);
     uint64_t class = slot_number(slots, CLASS);
     Event event;
     if (class == CLASS_CUDA_RUNTIME || class == CLASS_CUDA_DRIVER || class == CLASS_CUDA_EGL) {
-        keeper_offer(decoder->keeper, slots, &(Likeness){KIND_CUDA_API, START, END, shared});
+        if (groups_kind(decoder, KIND_CUDA_API))
+            offer_group(decoder, slots, (Likeness){KIND_CUDA_API, START, END, CORRELATION, shared},
+                        mapped_fields(call) | mapped_fields(of_cuda), 0);
         if (!map_event(decoder, &event, KIND_CUDA_API, slots, call)) return;
-        map_fields(decoder, &event, slots,
-                   MAP({CORRELATION, EVENT_CORRELATION}, {RETURNED, API_RETURN, AS_UINT32},
-                       {CLASS, API_CLASS}));
+        map_fields(decoder, &event, slots, of_cuda);
     } else if (class == OSRT_CALL || class == OSRT_TRACING_STARTED ||
                class == OSRT_TRACING_FINISHED) {
-        keeper_offer(decoder->keeper, slots, &(Likeness){KIND_OSRT, START, END, shared});
+        if (groups_kind(decoder, KIND_OSRT))
+            offer_group(decoder, slots, (Likeness){KIND_OSRT, START, END, 0, shared},
+                        mapped_fields(call) | mapped_fields(of_osrt), 0);
         if (!map_event(decoder, &event, KIND_OSRT, slots, call)) return;
-        map_fields(decoder, &event, slots,
-                   MAP({RETURNED, OSRT_RETURN, AS_UINT32}, {RETURNED_IN_FULL, OSRT_RETURN},
-                       {NESTING, OSRT_NESTING}, {CLASS, OSRT_CLASS}));
+        map_fields(decoder, &event, slots, of_osrt);
         event.stack.message = slots->whole;
     } else if (class == CLASS_CUDA_BACKTRACE) {
         if (!map_event(decoder, &event, KIND_CUDA_BACKTRACE, slots, call)) return;

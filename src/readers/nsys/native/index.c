@@ -92,10 +92,9 @@ static bool survey_batch(void *shared, size_t worker, size_t task) {
     Survey survey = {indexer->workers[worker].arena,
                      .chunk = {INT64_MAX, INT64_MIN, .from = (int64_t)task}};
     arena_reset(survey.arena);
-    survey.keeper = (Keeper){{survey.arena}, native->summed, {.kinds = native->kept_kinds}};
+    survey.keeper = keeper_start(survey.arena, native->kept_kinds, native->summed, native->repeats);
     survey.finds_bounds = native->finds_bounds;
     survey.bounder = bounder_start(survey.arena);
-    survey.bounder.batch.unbounded = native->summed;
     bool all[KNOWN_KINDS];
     memset(all, true, sizeof all);
     Decoder decoder = {native,         all,
@@ -113,7 +112,12 @@ static bool survey_batch(void *shared, size_t worker, size_t task) {
         if (m.field != BATCH_EVENT) continue;
         Str message = proto_bytes(&m);
         survey.events++;
-        if (alike_join(&survey.keeper.alike, message)) continue;
+        AlikeMember member;
+        if (alike_find(&survey.keeper.alike, message, &member)) {
+            keeper_add_member(&survey.keeper, &member);
+            if (survey.finds_bounds) bounder_add_member(&survey.bounder, &member);
+            continue;
+        }
         Slots stored;
         slots_fill(&stored, message, m.bad);
         KindSet kinds = stored_kinds(&stored);
@@ -152,12 +156,12 @@ static void add_unread(Unread *total, const Unread *more) {
     total->soc_samples += more->soc_samples;
 }
 
-/* For a single scan, a batch is worth keeping only if merging made it much smaller. */
+/* For a few scans, a batch is worth keeping only if grouping made it much smaller. */
 static KeptBatch keep_batch(Native *native, const Survey *survey) {
-    enum { LEAST_SHRINKAGE = 4 };
+    enum { LEAST_SHRINKAGE = 3 };
     size_t size = keeper_size(&survey->keeper);
     if (size > native->room_to_keep ||
-        (native->kept_kinds != ALL_KINDS && size > survey->unpacked_size / LEAST_SHRINKAGE))
+        (!native->keeps_bulk && size > survey->unpacked_size / LEAST_SHRINKAGE))
         return (KeptBatch){0};
     native->room_to_keep -= size;
     return keeper_copy(&survey->keeper, &native->trace.job->arena);

@@ -72,6 +72,8 @@ typedef struct {
     VEC(BatchBounds) batch_bounds; /* and its bounds, if `finds_bounds` */
     bool finds_bounds;
     KindSet kept_kinds, summed;      /* the kinds to keep, and those of them to merge */
+    bool repeats;                    /* see Keeper */
+    bool keeps_bulk;                 /* even a batch that grouping did not shrink is kept */
     size_t room_to_keep;             /* in bytes */
     size_t table_kinds[CALL_TABLES]; /* the kind of each that native_index met, or 0 */
 } Native;
@@ -92,12 +94,12 @@ typedef struct {
     EventSink sink;
     void *state;
     Unread *unread;
-    /* These three are NULL except in native_index. To save time, a decoder may then add an event's
+    /* These two are NULL except in native_index. To save time, a decoder may then add an event's
      * kind to `kinds` and not give the event. */
     KindSet *kinds;
     Unknowns *unknowns;
-    Keeper *keeper;
-    Bounder *bounder;  /* NULL also there, unless Native.finds_bounds */
+    Keeper *keeper;    /* NULL unless events are being put in groups */
+    Bounder *bounder;  /* NULL except in native_index, with Native.finds_bounds */
     AlikeEvents alike; /* those that the event stands for */
     uint64_t chains;   /* system calls with a stack so far, by which an export numbers stacks */
     bool bad;
@@ -157,6 +159,13 @@ StoredSample sample_decode(const Native *native, Proto m);
 bool native_read_samples(const Trace *trace, const SampleChunk *chunk, Samples *samples);
 
 bool native_read_stack(const Trace *trace, const Event *event, CallStack *stack);
+
+/* The reader's plan_events and read_events. */
+bool native_plan_events(Trace *trace, const bool *wanted, EventChunks *chunks);
+bool native_read_events(const Trace *trace, const EventChunk *chunk, const bool *wanted,
+                        Arena *arena, EventSink sink, void *state);
+/* The known kinds among those flags. */
+KindSet kind_set(const bool *wanted);
 
 /* Unpacks a batch that the index found sound. */
 bool native_unpack(const Native *native, size_t batch, Arena *arena, Str *message);

@@ -1,9 +1,11 @@
 /* What native_index keeps of a batch, so that a later scan need not unpack and decode all of it
- * again: the stored events of some kinds, of which those that are alike (see events.h) are merged
- * into one event and a list of durations. */
+ * again. Of a group of alike events it keeps one, and of the others their durations, or their
+ * places in a sequence, or both. */
 #ifndef NSIFT_READERS_NSYS_NATIVE_KEPT_H
 #define NSIFT_READERS_NSYS_NATIVE_KEPT_H
 
+#include "base/buf.h"
+#include "base/varint.h"
 #include "readers/nsys/native/alike.h"
 
 typedef struct {
@@ -14,36 +16,66 @@ typedef struct {
 
 /* A zeroed one has nothing. */
 typedef struct {
-    VEC(KeptEvent) events;
-    KindSet kinds;  /* it has all the batch's events of these kinds, */
-    KindSet merged; /* and some of those of these kinds are merged */
+    VEC(KeptEvent) events; /* those in no group, in the file's order, and then one for each group */
+    size_t groups;
+    KindSet kinds;   /* it has all the batch's events of these kinds, */
+    KindSet grouped; /* and some of those of these kinds are in groups */
+    bool has_durations;
+    Str sequence; /* of all its events, or empty; see sequence_take */
 } KeptBatch;
+
+/* The members of a group so far. */
+typedef struct {
+    AlikeMember last; /* the one that ends last */
+    uint64_t first_start;
+    VEC(uint32_t) others; /* their durations */
+} GroupSum;
 
 /* Gathers a KeptBatch on a worker. What it holds lasts only as long as the unpacked batch. */
 typedef struct {
     AlikeGroups alike;
-    KindSet summed; /* the kinds to merge */
+    KindSet summed; /* the kinds to group, unless `repeats` */
+    bool repeats;   /* it groups every kind, and only events that repeat; see Event.form */
     KeptBatch batch;
+    VEC(GroupSum) sums;          /* for each group, if `summed` has any kind */
+    Buf sequence;                /* if `repeats` */
+    uint64_t start, correlation; /* the latest in the sequence */
     Str message; /* the event that is being decoded, or empty once it is in a group */
 } Keeper;
 
-/* A decoder calls this for an event that may start a group. `keeper` may be NULL. */
-static inline void keeper_offer(Keeper *keeper, const Slots *slots, const Likeness *likeness) {
-    if (!keeper || !kinds_hold(keeper->summed, likeness->kind) ||
-        !alike_start(&keeper->alike, keeper->message, slots, likeness))
-        return;
-    keeper->batch.merged |= KIND_BIT(likeness->kind);
-    keeper->message.length = 0;
-}
+/* `kinds` are those to keep. */
+Keeper keeper_start(Arena *arena, KindSet kinds, KindSet summed, bool repeats);
+
+/* A decoder calls this for an event that may start a group. */
+void keeper_offer(Keeper *keeper, const Slots *slots, const Likeness *likeness);
+/* Keeps an event that alike_find has a group for. */
+void keeper_add_member(Keeper *keeper, const AlikeMember *member);
 
 /* After the current event is decoded: keeps it, if it is wanted and is in no group. */
 static inline void keeper_add(Keeper *keeper, KindSet kinds) {
-    if (keeper->message.length && (kinds & keeper->batch.kinds))
-        vec_push(keeper->alike.arena, &keeper->batch.events, (KeptEvent){keeper->message, kinds});
+    if (!keeper->message.length || !(kinds & keeper->batch.kinds)) return;
+    vec_push(keeper->alike.arena, &keeper->batch.events, (KeptEvent){keeper->message, kinds});
+    if (keeper->repeats) buf_char(&keeper->sequence, 0);
 }
 
 /* The bytes that keeper_copy takes. */
 size_t keeper_size(const Keeper *keeper);
 KeptBatch keeper_copy(const Keeper *keeper, Arena *arena);
+
+/* A sequence is varints. A 0 stands for the next event that is in no group. A member has twice its
+ * group's number plus 2, and plus 1 more with a correlation ID. Its duration follows, and then its
+ * start and that ID, each as its difference from the one before.
+ *
+ * Takes the next event off it, and is false for a 0. `member` must still hold the one before. */
+static inline bool sequence_take(const char **at, AlikeMember *member) {
+    uint64_t head = varint_take(at);
+    if (!head) return false;
+    member->group = (uint32_t)(head / 2 - 1);
+    member->has_correlation = head & 1;
+    member->duration = (uint32_t)varint_take(at);
+    member->start += varint_take_signed(at);
+    if (member->has_correlation) member->correlation += varint_take_signed(at);
+    return true;
+}
 
 #endif

@@ -55,6 +55,31 @@ PROTO_INLINE bool map_event(Decoder *decoder, Event *event, KindId kind, const S
     return true;
 }
 
+/* Whether events of that kind are being put in groups. */
+static inline bool groups_kind(const Decoder *decoder, KindId kind) {
+    const Keeper *keeper = decoder->keeper;
+    return keeper && (keeper->repeats || kinds_hold(keeper->summed, kind)) &&
+           keeper->alike.groups.count < MOST_ALIKE_GROUPS;
+}
+
+/* A FIELD_BIT for each stored field that the table reads. */
+static inline uint64_t mapped_fields(const Mapping *mapping) {
+    uint64_t fields = 0;
+    for (; mapping->stored; mapping++) fields |= FIELD_BIT(mapping->stored);
+    return fields;
+}
+
+/* Lets the event start a group. For a repeat, all the fields that are `read` must be equal too. */
+static inline void offer_group(Decoder *decoder, const Slots *slots, Likeness likeness,
+                               uint64_t read, uint64_t read_in_body) {
+    if (decoder->keeper->repeats) {
+        likeness.shared |= read & ~(FIELD_BIT(likeness.start) | FIELD_BIT(likeness.end) |
+                                    FIELD_BIT(likeness.correlation));
+        likeness.shared_in_body |= read_in_body;
+    }
+    keeper_offer(decoder->keeper, slots, &likeness);
+}
+
 /* Gives the event, or counts it as unread if it has something that was never checked. */
 static inline void give_if_checked(Decoder *decoder, Event *event, bool checked) {
     if (checked)

@@ -74,7 +74,7 @@ static bool give_call(Decoder *decoder, Event *event, const MpiSchema *schema, S
 }
 
 void decode_mpi(Decoder *decoder, const Event *range, const MpiSchema *schema, Str payload) {
-    Event event = {KIND_MPI, range->lasting};
+    Event event = {KIND_MPI, .lasting = range->lasting};
     memcpy(event.fields, range->fields, EVENT_DETAILS * sizeof(Cell));
     if (!schema && !payload.length)
         give(decoder, event, MPI_OTHER);

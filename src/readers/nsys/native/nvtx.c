@@ -75,7 +75,7 @@ static void read_payload(Decoder *decoder, Event *event, Proto m) {
         decoder->unread->payloads++;
 }
 
-static const Likeness likeness = {KIND_NVTX, START, END,
+static const Likeness likeness = {KIND_NVTX, START, END, 0,
                                   FIELD_BIT(TYPE) | FIELD_BIT(THREAD) | FIELD_BIT(TEXT_ID) |
                                       FIELD_BIT(DOMAIN_ID) | FIELD_BIT(TIME_UNIT)};
 
@@ -110,8 +110,12 @@ void decode_nvtx(Decoder *decoder, const Slots *stored) {
                        proto_get_bytes(structured, STRUCTURED_BYTES));
         else
             decoder->unread->events[KIND_MPI]++;
-    } else if (decoder->kinds && checked && !slot_bytes(stored, PAYLOAD).length) {
-        keeper_offer(decoder->keeper, stored, &likeness);
+        return;
+    }
+    bool is_plain = checked && !slot_bytes(stored, PAYLOAD).length;
+    if (is_plain && groups_kind(decoder, KIND_NVTX))
+        offer_group(decoder, stored, likeness, mapped_fields(common) | mapped_fields(details), 0);
+    if (is_plain && decoder->kinds) {
         if (slot_has(stored, TEXT_ID))
             native_string(decoder->native, slot_number(stored, TEXT_ID), &decoder->bad);
         if (decoder->bounder)
