@@ -51,6 +51,10 @@ void *arena_bytes(Arena *arena, size_t size) {
     return bytes;
 }
 
+void arena_trim(Arena *arena, const char *end) {
+    if (!EXACT) arena->next -= (size_t)(arena->next - end) & ~(size_t)(ALIGNMENT - 1);
+}
+
 void *arena_zeroed(Arena *arena, size_t count, size_t size) {
     size_t bytes = mem_product(count, size);
     return memset(arena_bytes(arena, bytes), 0, bytes);

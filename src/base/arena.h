@@ -19,6 +19,9 @@ __attribute__((returns_nonnull)) void *arena_bytes(Arena *arena, size_t size);
 __attribute__((returns_nonnull)) void *arena_zeroed(Arena *arena, size_t count, size_t size);
 #define arena_new(arena, Type, count) ((Type *)arena_zeroed(arena, count, sizeof(Type)))
 
+/* Gives back what follows `end` of the bytes that the arena gave last. */
+void arena_trim(Arena *arena, const char *end);
+
 /* Both return a string in the arena. It ends in a NUL, which a Str's length does not count. */
 Str arena_copy(Arena *arena, Str text);
 PRINTF_LIKE(2) char *arena_printf(Arena *arena, const char *format, ...);

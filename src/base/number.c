@@ -43,6 +43,18 @@ char *number_write_large(char *at, uint64_t value) {
     return put_digits(at, digits >> 8 * zeros, DIGITS - zeros);
 }
 
+char *number_write_billionths(char *at, uint64_t value) {
+    enum { BILLION = 1000000000, TENTH = BILLION / 10, DIGITS = 8 };
+    uint32_t fraction = (uint32_t)(value % BILLION);
+    at = number_write_uint(at, value / BILLION);
+    at[0] = '.';
+    at[1] = (char)('0' + fraction / TENTH);
+    uint64_t digits = eight_digits(fraction % TENTH);
+    size_t zeros = digits ? (size_t)__builtin_clzll(digits) / 8 : DIGITS;
+    char *end = put_digits(at + 2, digits, DIGITS - zeros);
+    return fraction ? end : at;
+}
+
 static void *enter_c_locale(void) {
     void *previous = NULL;
     if (!os_locale_enter(&previous)) mem_exhausted();

@@ -30,6 +30,9 @@ static inline char *number_write_int(char *at, int64_t value) {
     return number_write_uint(at + 1, 0 - (uint64_t)value);
 }
 
+/* Writes billionths as a decimal number, with no zeros at the end of its fraction: "0.0164". */
+char *number_write_billionths(char *at, uint64_t value);
+
 /* Writes the fewest digits that read back as `value`. Whole numbers are written in full up to 2^63.
  */
 char *number_write_double(char *at, double value);

@@ -20,6 +20,7 @@ typedef struct {
     bool one_of_many; /* the same is asked of many other reports, so its model should not stay */
     bool any_order;   /* even the order that --unsorted promises does not matter */
     bool summed;      /* it will probably be grouped, with no use for each event's times and IDs */
+    bool typed_whole; /* all its rows will be written where each column has one type */
     const int64_t *described_from_ns; /* if given, shorter events need no description */
 } Purpose;
 

@@ -5,8 +5,9 @@
 typedef struct {
     NamedTable source;
     size_t first_part;
-    size_t *columns; /* for each joined column, its index in the source, or NOT_FOUND */
-    bool left_out;   /* it could not be prepared */
+    size_t *columns;      /* for each joined column, its index in the source, or NOT_FOUND */
+    bool left_out;        /* it could not be prepared */
+    VEC(size_t) branches; /* for each that its source has adopted, its place in the whole branch */
 } Member;
 
 typedef struct {
@@ -14,6 +15,12 @@ typedef struct {
     Member *members;
     size_t count;
 } ConcatTable;
+
+static void join_rows(const ConcatTable *concat, const Member *member, Batch *batch) {
+    batch_rearrange(batch, member->columns, concat->table.columns.count);
+    Cell name = cell_cstr(member->source.name);
+    for (size_t row = 0; row < batch->rows; row++) batch_row(batch, row)[0] = name;
+}
 
 static bool read_concat(const Table *table, size_t part, Batch *batch) {
     const ConcatTable *concat = (const ConcatTable *)table;
@@ -33,10 +40,31 @@ static bool read_concat(const Table *table, size_t part, Batch *batch) {
         job_incomplete(table->job, "%s", source->job->error);
         batch->rows = 0;
     }
-    batch_rearrange(batch, member->columns, table->columns.count);
-    Cell name = cell_cstr(member->source.name);
-    for (size_t row = 0; row < batch->rows; row++) batch_row(batch, row)[0] = name;
+    join_rows(concat, member, batch);
+    for (size_t i = 0; batch->rows && i < table->branches.count; i++) {
+        const ConcatTable *branch = (const ConcatTable *)table->branches.items[i].table;
+        if (branch && batch->branches[i].rows)
+            join_rows(branch, &branch->members[member->branches.items[i]], &batch->branches[i]);
+    }
     return true;
+}
+
+/* Each of the branch's members goes to the member from the same report. They come in one order. */
+static bool adopt(Table *table, Table *branch, size_t number) {
+    if (branch->read != read_concat) return false;
+    const ConcatTable *concat = (const ConcatTable *)table;
+    const ConcatTable *other = (const ConcatTable *)branch;
+    size_t taken = 0;
+    for (size_t i = 0; i < concat->count && taken < other->count; i++) {
+        Member *member = &concat->members[i];
+        const Member *theirs = &other->members[taken];
+        if (member->source.name != theirs->source.name) continue;
+        if (!table_adopt(member->source.table, theirs->source.table, number)) return false;
+        while (member->branches.count <= number)
+            vec_push(&table->job->arena, &member->branches, NOT_FOUND);
+        member->branches.items[number] = taken++;
+    }
+    return taken == other->count;
 }
 
 static void pass_unused(const Table *table, size_t column) {
@@ -86,6 +114,7 @@ static void merge_columns(Table *table, Intern *names, const Table *source) {
         if (index == table->columns.count) table_add_column(table, *column);
         Column *merged = &table->columns.items[index];
         merged->type = MAX(merged->type, column->type);
+        merged->kinds = merged->kinds && column->kinds ? merged->kinds | column->kinds : 0;
     }
 }
 
@@ -93,6 +122,7 @@ Table *table_concat(Job *job, const NamedTable *sources, size_t count) {
     ConcatTable *concat = table_new(job, ConcatTable, read_concat, 0);
     Table *table = &concat->table;
     table->pass_unused = pass_unused;
+    table->adopt = adopt;
     Intern names = {0};
     intern_add(&names, &job->arena, STR("report"));
     table_add_column(table, (Column){"report", TYPE_TEXT, .heading = true});

@@ -42,15 +42,25 @@ typedef struct {
     bool heading;      /* text shows it once, above the rows that share it */
     bool unused;       /* nothing will read it, so the table may leave it empty */
     uint8_t decimals;  /* that the formats of nsys write its fractions with */
+    uint8_t kinds;     /* of its cells, as kinds_of_cell gives them; 0 if they are not known */
 } Column;
 
 /* The rows of one part. A zeroed Batch is ready for use, and can be used again. */
-typedef struct {
+typedef struct Batch {
     Cell *cells; /* row after row */
     size_t rows, width;
     size_t capacity; /* in cells */
     Arena text;      /* what the cells point to, unless the table itself holds it */
     Arena scratch;   /* for the table's `read`, which may reset it at any time */
+    struct {
+        const void *owner;
+        void *state;
+        Arena arena;
+    } memo; /* see batch_memo */
+    /* For each of the table's branches, those of these rows that it has too. */
+    struct Batch *branches;
+    size_t branch_count;
+    Buf branch_of_row; /* a byte for each of the first rows: its branch's number plus 1, or 0 */
     char gap[THREAD_GAP];
 } Batch;
 
@@ -69,6 +79,12 @@ typedef struct {
 typedef struct Table Table;
 typedef bool (*TableRead)(const Table *table, size_t part, Batch *batch);
 
+typedef struct {
+    const Table *table;
+} Branch;
+
+enum { MOST_BRANCHES = UINT8_MAX };
+
 struct Table {
     Job *job;
     VEC(Column) columns;
@@ -80,7 +96,10 @@ struct Table {
     /* Optional: the heavy work before a part can be read, which shrinks with the demand and the
      * unused columns. The table may then leave out other rows. It runs again if more is wanted. */
     bool (*prepare)(Table *table, Demand demand);
-    Demand demand; /* counts unless there is a row limit; see table_demand */
+    /* Optional: whether it will make the rows of `branch` with its own; see table_adopt. */
+    bool (*adopt)(Table *table, Table *branch, size_t number);
+    VEC(Branch) branches; /* by number; one that it lacks has no table */
+    Demand demand;        /* counts unless there is a row limit; see table_demand */
     bool prepared;
     uint64_t prepared_rows; /* the row limit at that time */
 };
@@ -100,6 +119,12 @@ void table_set_unused(Table *table, size_t column, bool unused);
 /* Tells the table which rows will be used, for a reader that wraps or sorts it. */
 void table_demand(Table *table, Demand demand);
 
+/* A branch has some of the table's rows, in their order, with further columns behind the table's
+ * own. No row is in two branches. If this returns true, reading a part of the table also fills
+ * Batch.branches[number], which is faster than reading both. Call it before the table is read, for
+ * tables that will be read whole. */
+bool table_adopt(Table *table, Table *branch, size_t number);
+
 /* Set the row limit and the unused columns first. table_read and table_scan call this, but it uses
  * the job's arena, so call it yourself before reading parts on several threads. */
 bool table_prepare(const Table *table);
@@ -113,12 +138,29 @@ static inline Cell *batch_row(const Batch *batch, size_t row) {
     return batch->cells + row * batch->width;
 }
 
-/* Appends a row of empty cells. Earlier rows may move. */
-static inline Cell *batch_add_row(Batch *batch) {
+/* Appends a row whose cells must all be set. Earlier rows may move. */
+static inline Cell *batch_add_room(Batch *batch) {
     size_t needed = (batch->rows + 1) * batch->width;
     if (!batch->cells || needed > batch->capacity) batch_grow(batch, needed);
-    return memset(batch_row(batch, batch->rows++), 0, batch->width * sizeof(Cell));
+    return batch_row(batch, batch->rows++);
 }
+
+/* The same, with empty cells. */
+static inline Cell *batch_add_row(Batch *batch) {
+    return memset(batch_add_room(batch), 0, batch->width * sizeof(Cell));
+}
+
+/* Notes that the batch's next row is also in that branch, and returns the batch to add it to. */
+static inline Batch *batch_branch_row(Batch *batch, size_t number) {
+    while (batch->branch_of_row.length < batch->rows) buf_char(&batch->branch_of_row, 0);
+    buf_char(&batch->branch_of_row, (char)(number + 1));
+    return &batch->branches[number];
+}
+
+/* What a table's `read` keeps from one part for the next that comes into this batch. It is `size`
+ * zeroed bytes at first, and after another owner or batch_forget. It may own more in memo.arena. */
+void *batch_memo(Batch *batch, const void *owner, size_t size);
+void batch_forget(Batch *batch);
 
 /* Rebuilds each row with `width` cells: cell i is the old cell sources[i], or empty for NOT_FOUND.
  */

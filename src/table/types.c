@@ -4,13 +4,10 @@
 #include "base/utf8.h"
 #include <ctype.h>
 
-/* An extra bit beside the CellKind bits, set if a column has a negative integer. */
-enum { NEGATIVE = CELL_TEXT + 1 };
-
 ColumnType type_of_kinds(unsigned kinds) {
     if (kinds & 1U << CELL_TEXT) return TYPE_TEXT;
     if (kinds & 1U << CELL_FLOAT) return TYPE_NUMBER;
-    if (kinds & 1U << CELL_UINT) return kinds & 1U << NEGATIVE ? TYPE_NUMBER : TYPE_UINT;
+    if (kinds & 1U << CELL_UINT) return kinds & 1U << KINDS_NEGATIVE ? TYPE_NUMBER : TYPE_UINT;
     return kinds & 1U << CELL_INT ? TYPE_INT : TYPE_NUMBER;
 }
 
@@ -20,7 +17,7 @@ static bool is_unsettled(const Column *column) {
 
 bool table_has_unsettled_types(const Table *table) {
     for (size_t i = 0; i < table->columns.count; i++)
-        if (is_unsettled(&table->columns.items[i])) return true;
+        if (is_unsettled(&table->columns.items[i]) && !table->columns.items[i].kinds) return true;
     return false;
 }
 
@@ -29,9 +26,7 @@ static bool note_kinds(void *state, const Batch *batch, Str bytes) {
     unsigned *kinds = state;
     for (size_t row = 0; row < batch->rows; row++) {
         const Cell *cells = batch_row(batch, row);
-        for (size_t i = 0; i < batch->width; i++)
-            kinds[i] |= 1U << cells[i].kind |
-                        (unsigned)(cells[i].kind == CELL_INT && cells[i].integer < 0) << NEGATIVE;
+        for (size_t i = 0; i < batch->width; i++) kinds[i] |= kinds_of_cell(cells[i]);
     }
     return true;
 }
@@ -55,7 +50,7 @@ bool table_settle_types(Table *table) {
     unsigned *kinds = arena_new(&table->job->arena, unsigned, table->columns.count);
     if (table_has_unsettled_types(table) && !scan_unsettled(table, kinds)) return false;
     for (size_t i = 0; i < table->columns.count; i++)
-        if (is_unsettled(&columns[i])) columns[i].type = type_of_kinds(kinds[i]);
+        if (is_unsettled(&columns[i])) columns[i].type = type_of_kinds(kinds[i] | columns[i].kinds);
     return true;
 }
 

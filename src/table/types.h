@@ -4,13 +4,20 @@
 
 #include "table/table.h"
 
-/* The column type that can hold every kind of cell in `kinds`, which has a bit for each CellKind.
- */
+/* A set of kinds has a bit for each CellKind, and this one for a negative integer. */
+enum { KINDS_NEGATIVE = CELL_TEXT + 1 };
+
+static inline unsigned kinds_of_cell(Cell cell) {
+    return 1U << cell.kind | (unsigned)(cell.kind == CELL_INT && cell.integer < 0)
+                                 << KINDS_NEGATIVE;
+}
+
+/* The column type that can hold every kind of cell in the set. */
 ColumnType type_of_kinds(unsigned kinds);
 
 /* Gives each column of exact numbers (SHOW_EXACT and TYPE_NUMBER) the type that fits its values,
  * since it may hold 64-bit IDs that a double would round. The table is read only if it has such a
- * column. */
+ * column whose `kinds` are not known. */
 bool table_settle_types(Table *table);
 bool table_has_unsettled_types(const Table *table);
 

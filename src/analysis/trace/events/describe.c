@@ -9,7 +9,8 @@ typedef struct {
     Str name;
     const Cell *facts;
     const Event *effect;
-    Buf *out;
+    Wording *wording;
+    Buf *out; /* its text */
 } Describer;
 
 /* Some helpers are inlined so that the lengths of constant texts are known. */
@@ -39,52 +40,14 @@ INLINED void value_line(const Describer *d, const char *caption, Cell value) {
     if (value.kind) put_cell(line(d, caption), value);
 }
 
-static uint64_t put_sign(Buf *out, int64_t value) {
-    if (value < 0) buf_char(out, '-');
-    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+INLINED void blank_line(const Describer *d, const char *caption, Blank blank) {
+    line(d, caption);
+    wording_leave(d->wording, blank);
 }
 
-/* Writes `whole`, a point, and a fraction that was added to its power of ten. */
-static inline char *write_fixed(char *at, uint64_t whole, uint64_t marked_fraction) {
-    char *point = number_write_uint(at, whole);
-    char *end = number_write_large(point, marked_fraction);
-    *point = '.';
-    return end;
-}
-
-/* Seconds to six significant digits: "0.0164091s". Where that would round whole seconds away, as
- * with times since 1970, to the nanosecond. */
-static void put_time(Buf *out, int64_t nanoseconds) {
-    uint64_t size = put_sign(out, nanoseconds);
-    enum { SEVEN_DIGITS = 1000000, NS_PER_SECOND = 1000000000 };
-    uint64_t unit = 1;
-    while (unit <= NS_PER_SECOND && size >= SEVEN_DIGITS * unit) unit *= 10;
-    if (unit <= NS_PER_SECOND) size = (size + unit / 2) / unit * unit;
-    char *at = buf_reserve(out, 2 * (size_t)NUMBER_ROOM);
-    at = write_fixed(at, size / NS_PER_SECOND, NS_PER_SECOND + size % NS_PER_SECOND);
-    while (at[-1] == '0') at--;
-    at -= at[-1] == '.';
-    *at++ = 's';
-    out->length = (size_t)(at - out->data);
-}
-
-/* "960 ns", "2.848 μs" */
-static void put_duration(Buf *out, int64_t nanoseconds) {
-    enum { STEP = 1000, SEVEN_DIGITS = 1000000 };
-    uint64_t size = put_sign(out, nanoseconds);
-    if (size < STEP) {
-        buf_int(out, (int64_t)size);
-        buf_text(out, " ns");
-        return;
-    }
-    uint64_t unit = size < SEVEN_DIGITS ? 1 : size / STEP < SEVEN_DIGITS ? STEP : STEP * STEP;
-    if (unit > 1) size = (size + unit / 2) / unit;
-    char *at = buf_reserve(out, 2 * (size_t)NUMBER_ROOM);
-    out->length += (size_t)(write_fixed(at, size / STEP, STEP + size % STEP) - at);
-    if (unit == 1)
-        buf_text(out, " μs");
-    else
-        buf_text(out, unit == STEP ? " ms" : " s");
+static void correlation_line(const Describer *d) {
+    if (event_has(d->event, EVENT_CORRELATION))
+        blank_line(d, "Correlation ID: ", BLANK_CORRELATION);
 }
 
 static void put_bytes(Buf *out, Cell bytes) {
@@ -99,15 +62,14 @@ static void times(const Describer *d) {
     const Event *event = d->event;
     if (!event_has(event, EVENT_START)) return;
     bool open = event->kind == KIND_NVTX && range_style(event);
-    put_time(open || event_has(event, EVENT_END) ? line(d, "Begins: ") : line(d, "Time: "),
-             event_int(event, EVENT_START));
+    blank_line(d, open || event_has(event, EVENT_END) ? "Begins: " : "Time: ", BLANK_START);
     if (!event_has(event, EVENT_END)) {
         if (open) line(d, "Ends: not before the trace does");
         return;
     }
-    put_time(line(d, "Ends: "), event_int(event, EVENT_END));
+    blank_line(d, "Ends: ", BLANK_END);
     buf_text(d->out, " (+");
-    put_duration(d->out, time_between(event_int(event, EVENT_START), event_int(event, EVENT_END)));
+    wording_leave(d->wording, BLANK_DURATION);
     buf_char(d->out, ')');
 }
 
@@ -148,9 +110,8 @@ static void thread_line(const Describer *d) {
 static void launch_lines(const Describer *d) {
     const Event *event = d->event;
     value_line(d, "Launched from thread: ", d->facts[FACT_LAUNCH_THREAD]);
-    if (d->facts[FACT_LATENCY].kind)
-        put_duration(line(d, "Latency: ←"), d->facts[FACT_LATENCY].integer);
-    value_line(d, "Correlation ID: ", event->fields[EVENT_CORRELATION]);
+    if (d->facts[FACT_LATENCY].kind) blank_line(d, "Latency: ←", BLANK_LATENCY);
+    correlation_line(d);
     bool is_default = details_is_default_stream(&d->view->trace->details, event_pid(event).integer,
                                                 event_int(event, EVENT_STREAM));
     value_line(d, is_default ? "Stream: Default stream " : "Stream: Stream ",
@@ -183,7 +144,7 @@ static void describe_effect(const Describer *d, const Event *effect) {
         buf_str(d->out, gpu->name);
     }
     value_line(d, "Stream: ", effect->fields[EVENT_STREAM]);
-    put_duration(line(d, "Latency: "), d->facts[FACT_LATENCY].integer);
+    blank_line(d, "Latency: ", BLANK_LATENCY);
     buf_text(d->out, "→");
 }
 
@@ -194,7 +155,7 @@ static void describe_call(const Describer *d) {
     times(d);
     field_lines(d);
     if (d->effect) describe_effect(d, d->effect);
-    value_line(d, "Correlation ID: ", d->event->fields[EVENT_CORRELATION]);
+    correlation_line(d);
 }
 
 INLINED void shape_line(const Describer *d, const char *start, size_t first) {
@@ -318,11 +279,11 @@ static void describe_mpi(const Describer *d) {
 static void describe_other(const Describer *d) {
     describe_plain(d);
     thread_line(d);
-    value_line(d, "Correlation ID: ", d->event->fields[EVENT_CORRELATION]);
+    correlation_line(d);
 }
 
 void describe_event(const TraceView *view, const Event *event, Str name, const Cell *facts,
-                    const Event *effect, Buf *out) {
+                    const Event *effect, Wording *wording) {
     static void (*const describers[KNOWN_KINDS])(const Describer *) = {
         [KIND_NVTX] = describe_nvtx,      [KIND_MPI] = describe_mpi,
         [KIND_CUDA_API] = describe_call,  [KIND_OSRT] = describe_plain,
@@ -331,7 +292,9 @@ void describe_event(const TraceView *view, const Event *event, Str name, const C
         [KIND_SYNC] = describe_launched,  [KIND_CUDA_EVENT] = describe_launched,
         [KIND_OVERHEAD] = describe_plain,
     };
-    Describer describer = {view, event, name, facts, effect, out};
+    Describer describer = {view, event, name, facts, effect, wording, &wording->text};
+    wording->text.length = wording->count = 0;
     (event->kind < KNOWN_KINDS && describers[event->kind] ? describers[event->kind]
                                                           : describe_other)(&describer);
+    wording_end(wording);
 }

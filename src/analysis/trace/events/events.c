@@ -1,6 +1,8 @@
 /* The table of `nsift events`: the Events View. */
 #include "analysis/tables.h"
 #include "analysis/trace/events/gather.h"
+#include "analysis/trace/events/number_kinds.h"
+#include "analysis/trace/events/stencils.h"
 #include "base/match.h"
 #include "base/sort.h"
 #include "catalog/values.h"
@@ -36,19 +38,8 @@ typedef struct {
     Records first;
 } EventTable;
 
-static void add_row(RowMaker *maker, const Event *event, Batch *batch) {
-    Cell *row = batch_add_row(batch);
-    row_fill_plain(maker, event, row);
-    row_fill_rest(maker, event, row);
-}
-
 static bool add_packed(const EventTable *table, const Record *records, size_t count, Batch *batch) {
-    RowMaker maker = row_maker(&table->listing, &batch->text, &batch->scratch);
-    for (size_t i = 0; i < count; i++) {
-        Event event;
-        event_unpack(table->listing.links.shapes, records[i].key, records[i].bytes.data, &event);
-        add_row(&maker, &event, batch);
-    }
+    add_packed_rows(&table->listing, records, count, batch);
     return !job_failed(table->table.job);
 }
 
@@ -99,7 +90,9 @@ static void add_if_admitted(void *state, Event *event) {
         Cell *stack = &event->fields[stack_field(event->kind)];
         *stack = cell_keep(&streamer->batch->text, *stack);
     }
-    add_row(&streamer->maker, event, streamer->batch);
+    Cell *row = batch_add_row(streamer->batch);
+    row_fill_plain(&streamer->maker, event, row);
+    row_fill_rest(&streamer->maker, event, row);
     add_alike_rows(event->alike, streamer->batch);
 }
 
@@ -148,6 +141,22 @@ static bool prepare(Table *table, Demand demand) {
     if (own->sorted) return !linked || gather_links(listing, true);
     own->sorted = gather_sorted(listing, linked, table->parts);
     return own->sorted != NULL;
+}
+
+/* A table with call stacks has more in its events than those of all kinds do. */
+static bool adopt(Table *table, Table *branch, size_t number) {
+    EventTable *own = (EventTable *)table;
+    EventListing *listing = &own->listing;
+    const Trace *trace = listing->view->trace;
+    if (branch->read != read_part || own->unsorted || listing->only_kind != NOT_FOUND) return false;
+    const EventListing *other = &((const EventTable *)branch)->listing;
+    if (other->view->trace != trace || other->only_kind == NOT_FOUND || other->with_stacks ||
+        !listing->wanted[other->only_kind])
+        return false;
+    if (!listing->branches)
+        listing->branches = arena_new(&table->job->arena, EventBranch, trace->kinds.count);
+    listing->branches[other->only_kind] = (EventBranch){other, number};
+    return true;
 }
 
 /* A table of nsys's that this trace lacks is a kind that it has none of, and no mistake. */
@@ -300,7 +309,10 @@ static Answer build(const Question *question) {
     table->may_merge = question->purpose.any_order && !selects_by_time(question);
     table->table.parts = table->chunks.count * (options->unsorted ? 1 : PARTS_PER_CHUNK);
     table->table.prepare = prepare;
+    table->table.adopt = adopt;
     listing_add_columns(listing, &table->table);
+    if (question->purpose.typed_whole && !find_number_kinds(listing, &table->table))
+        return (Answer){0};
     return answer_with(&table->table);
 }
 

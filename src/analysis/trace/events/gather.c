@@ -27,8 +27,8 @@ typedef struct Pass Pass;
 
 typedef struct {
     const Pass *pass;
-    size_t index;
     Arena *arena; /* for one chunk, as is what follows up to `top` */
+    Packer packer;
     RowMaker maker;
     Buf packed;
     Cell *row;
@@ -107,8 +107,7 @@ static bool wants_links(const Pass *pass, Interval correlations) {
 }
 
 static Str packed(Worker *worker, const Event *event) {
-    if (!worker->packed.length)
-        event_pack(&worker->pass->store->shapes, worker->index, event, &worker->packed);
+    if (!worker->packed.length) event_pack(&worker->packer, event, &worker->packed);
     return buf_view(&worker->packed);
 }
 
@@ -180,8 +179,8 @@ static bool read_chunk(void *shared, size_t index, size_t number) {
     arena_reset(arena);
     *worker =
         (Worker){pass,
-                 index,
                  arena,
+                 {&pass->store->shapes, index},
                  row_maker(pass->listing, arena, arena),
                  buf_in(arena),
                  arena_new(arena, Cell, pass->listing->table->columns.count + worker->top.width),
@@ -261,6 +260,7 @@ static bool run(Pass *pass) {
     bool sound =
         parallel_run(pass->job, "reading events", pass->tasks.count, read_chunk, take_chunk, pass);
     for (size_t i = 0; i < pass->job->threads; i++) arena_free(pass->workers[i].arena);
+    shapes_unite(&pass->store->shapes);
     flaws_note(&pass->flaws, pass->job, trace->name, trace->kinds.items);
     for (LinkSide side = 0; sound && side < LINK_SIDES; side++) {
         if (!pass->links[side]) continue;

@@ -8,23 +8,21 @@
 enum { WINDOW_BLOCKS = 4 };
 
 /* CUDA's correlation IDs have 32 bits, so a larger number ties nothing together. */
-static bool has_correlation(const Event *event) {
-    return (uint64_t)event_int(event, EVENT_CORRELATION) - 1 < UINT32_MAX;
-}
+static bool can_tie(int64_t correlation) { return (uint64_t)correlation - 1 < UINT32_MAX; }
 
 static int64_t process_id(const Event *event) {
     return thread_process(event_int(event, EVENT_THREAD));
 }
 
 /* A process's global ID has 40 bits, so two processes may share keys. */
-static int64_t link_key(const Event *event) {
-    uint64_t process = (uint64_t)process_id(event);
-    return (int64_t)((process ^ process >> 32 << 24) << 32 |
-                     (uint64_t)event_int(event, EVENT_CORRELATION));
+static int64_t link_key(int64_t thread, int64_t correlation) {
+    uint64_t process = (uint64_t)thread_process(thread);
+    return (int64_t)((process ^ process >> 32 << 24) << 32 | (uint64_t)correlation);
 }
 
 LinkSide link_side(const Event *event) {
-    if (!kinds_hold(KINDS_OF_CALLS | KINDS_OF_EFFECTS, event->kind) || !has_correlation(event) ||
+    if (!kinds_hold(KINDS_OF_CALLS | KINDS_OF_EFFECTS, event->kind) ||
+        !can_tie(event_int(event, EVENT_CORRELATION)) ||
         (event->kind == KIND_SYNC && event_int(event, SYNC_TYPE) != SYNC_STREAM_WAIT))
         return LINK_SIDES;
     return event->kind == KIND_CUDA_API ? LINK_CALL : LINK_EFFECT;
@@ -34,7 +32,8 @@ Record link_record(const Event *event, Str packed, Arena *arena) {
     char *bytes = arena_bytes(arena, VARINT_ROOM + packed.length);
     char *at = varint_put(bytes, (uint64_t)event_key(event));
     memcpy(at, packed.data, packed.length);
-    return (Record){link_key(event), {bytes, (size_t)(at - bytes) + packed.length}};
+    return (Record){link_key(event_int(event, EVENT_THREAD), event_int(event, EVENT_CORRELATION)),
+                    {bytes, (size_t)(at - bytes) + packed.length}};
 }
 
 static void unpack(const Shapes *shapes, const Record *record, Event *event) {
@@ -96,13 +95,36 @@ LinkFinder link_finder(const Links *links, Arena *arena) {
                         {{links->sides[LINK_CALL], arena}, {links->sides[LINK_EFFECT], arena}}};
 }
 
+/* Leaves in the cursor the records that may be tied to such an event. False if there are none. */
+static bool find_records(RunCursor *cursor, LinkSide side, int64_t thread, int64_t correlation) {
+    /* What has a thread of its own was launched by no call. */
+    if (!cursor->runs || !can_tie(correlation) || (side == LINK_CALL && thread_tid(thread)))
+        return false;
+    runs_find(cursor, link_key(thread, correlation));
+    return cursor->found.count > 0;
+}
+
+bool link_glance(LinkFinder *finder, const Glance *event, Glance *found) {
+    *found = (Glance){0};
+    size_t kind = event->shape->kind;
+    LinkSide side = kind == KIND_CUDA_API ? LINK_EFFECT : LINK_CALL;
+    RunCursor *cursor = &finder->sides[side];
+    int64_t thread = event->shape->fields[EVENT_THREAD].integer;
+    if (!kinds_hold(KINDS_OF_CALLS | KINDS_OF_EFFECTS, kind) ||
+        !find_records(cursor, side, thread, event->correlation))
+        return true;
+    const char *at = cursor->found.items[0].bytes.data;
+    int64_t key = (int64_t)varint_take(&at);
+    *found = packed_glance(finder->shapes, key, at);
+    return cursor->found.count == 1 && found->shape &&
+           thread_process(found->shape->fields[EVENT_THREAD].integer) == thread_process(thread);
+}
+
 bool link_find(LinkFinder *finder, LinkSide side, const Event *event, Event *found) {
     RunCursor *cursor = &finder->sides[side];
-    /* What has a thread of its own was launched by no call. */
-    if (!cursor->runs || !has_correlation(event) ||
-        (side == LINK_CALL && thread_tid(event_int(event, EVENT_THREAD))))
+    if (!find_records(cursor, side, event_int(event, EVENT_THREAD),
+                      event_int(event, EVENT_CORRELATION)))
         return false;
-    runs_find(cursor, link_key(event));
     bool any = false;
     for (size_t i = 0; i < cursor->found.count; i++) {
         Event rival;

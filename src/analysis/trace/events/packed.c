@@ -13,12 +13,6 @@ enum { MOST_SHAPES = 4096, MOST_OF_A_KIND = 1024, LONGEST_SHAPE_TEXT = 256 };
 enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS };
 #define ODD_MULTIPLIER 0x9E3779B97F4A7C15U
 
-typedef struct {
-    size_t kind, count;
-    uint64_t hash;
-    Cell fields[]; /* with no times or correlation ID */
-} EventShape;
-
 typedef struct ShapeSet {
     Arena *arena;
     const EventShape **shapes; /* these two are NULL until the worker packs an event */
@@ -70,10 +64,10 @@ static uint64_t hash_shape(const Event *event, size_t count) {
     return (hash ^ hash >> 32) * ODD_MULTIPLIER;
 }
 
-static bool has_shape(const Event *event, const EventShape *shape) {
-    if (event->kind != shape->kind) return false;
+static bool has_shape(size_t kind, const Cell *fields, const EventShape *shape) {
+    if (kind != shape->kind) return false;
     for (size_t i = EVENT_NAME; i < shape->count; i++) {
-        const Cell *a = &event->fields[i];
+        const Cell *a = &fields[i];
         const Cell *b = &shape->fields[i];
         if ((a->large != b->large || a->length != b->length || a->kind != b->kind) &&
             i != EVENT_CORRELATION &&
@@ -101,20 +95,39 @@ static bool add_shape(ShapeSet *set, const Event *event, size_t count, uint64_t 
     return true;
 }
 
+/* The slot that has such a shape, or else the empty one for it. */
+static uint16_t *slot_of(const ShapeSet *set, size_t kind, const Cell *fields, uint64_t hash) {
+    size_t slot = hash >> (64 - SLOT_BITS);
+    for (; set->slots[slot]; slot = (slot + 1) % SLOTS) {
+        const EventShape *shape = set->shapes[set->slots[slot] - 1];
+        if (shape->hash == hash && has_shape(kind, fields, shape)) break;
+    }
+    return &set->slots[slot];
+}
+
+void shapes_unite(Shapes *shapes) {
+    const ShapeSet *first = NULL;
+    for (size_t worker = 0; worker < shapes->trace->job->threads; worker++) {
+        const ShapeSet *set = &shapes->workers[worker];
+        for (size_t i = 0; first && i < set->count; i++) {
+            const EventShape *own = set->shapes[i];
+            size_t number = *slot_of(first, own->kind, own->fields, own->hash);
+            if (number) set->shapes[i] = first->shapes[number - 1];
+        }
+        if (!first && set->count) first = set;
+    }
+}
+
 /* The shape's number plus 1, or 0 if there is no room for it. */
-static size_t number_shape(ShapeSet *set, const Event *event, size_t count) {
+static uint16_t number_shape(ShapeSet *set, const Event *event, size_t count) {
     if (!set->slots) {
         set->shapes = arena_bytes(set->arena, MOST_SHAPES * sizeof(const EventShape *));
         set->slots = arena_new(set->arena, uint16_t, SLOTS);
     }
     uint64_t hash = hash_shape(event, count);
-    size_t slot = hash >> (64 - SLOT_BITS);
-    for (; set->slots[slot]; slot = (slot + 1) % SLOTS) {
-        const EventShape *shape = set->shapes[set->slots[slot] - 1];
-        if (shape->hash == hash && has_shape(event, shape)) return set->slots[slot];
-    }
-    if (add_shape(set, event, count, hash)) set->slots[slot] = (uint16_t)set->count;
-    return set->slots[slot];
+    uint16_t *slot = slot_of(set, event->kind, event->fields, hash);
+    if (!*slot && add_shape(set, event, count, hash)) *slot = (uint16_t)set->count;
+    return *slot;
 }
 
 static void pack_shape(const Event *event, size_t count, Buf *out) {
@@ -156,9 +169,14 @@ static void unpack_shape(const Trace *trace, const char *at, Event *event) {
     }
 }
 
-void event_pack(const Shapes *shapes, size_t worker, const Event *event, Buf *out) {
-    size_t count = field_count(shapes->trace, event->kind);
-    size_t number = number_shape(&shapes->workers[worker], event, count);
+void event_pack(Packer *packer, const Event *event, Buf *out) {
+    const Shapes *shapes = packer->shapes;
+    size_t worker = packer->worker;
+    uint16_t *known = &packer->of_form[event->form];
+    if (!event->form || !*known)
+        *known =
+            number_shape(&shapes->workers[worker], event, field_count(shapes->trace, event->kind));
+    size_t number = *known;
     size_t head = number << HEAD_BITS | (event_has(event, EVENT_START) ? HAS_START : 0U) |
                   (event_has(event, EVENT_END) ? HAS_END : 0U) |
                   (event_has(event, EVENT_CORRELATION) ? HAS_CORRELATION : 0U);
@@ -168,26 +186,34 @@ void event_pack(const Shapes *shapes, size_t worker, const Event *event, Buf *ou
     if (head & HAS_CORRELATION) at = varint_put(at, event->fields[EVENT_CORRELATION].large);
     if (number) at = varint_put(at, worker);
     out->length = (size_t)(at - out->data);
-    if (!number) pack_shape(event, count, out);
+    if (!number) pack_shape(event, field_count(shapes->trace, event->kind), out);
+}
+
+Glance packed_glance(const Shapes *shapes, int64_t key, const char *packed) {
+    size_t head = varint_take(&packed);
+    Glance glance = {NULL, head & HAS_START, head & HAS_END, head & HAS_CORRELATION};
+    if (glance.has_start) glance.start = key;
+    if (glance.has_end) glance.end = time_add(key, (int64_t)varint_take(&packed));
+    if (glance.has_correlation) glance.correlation = (int64_t)varint_take(&packed);
+    if (head >> HEAD_BITS)
+        glance.shape = shapes->workers[varint_take(&packed)].shapes[(head >> HEAD_BITS) - 1];
+    glance.in_full = packed;
+    return glance;
 }
 
 void event_unpack(const Shapes *shapes, int64_t key, const char *packed, Event *event) {
-    size_t head = varint_take(&packed);
-    int64_t end = head & HAS_END ? time_add(key, (int64_t)varint_take(&packed)) : 0;
-    int64_t correlation = head & HAS_CORRELATION ? (int64_t)varint_take(&packed) : 0;
-    if (head >> HEAD_BITS) {
-        const EventShape *shape =
-            shapes->workers[varint_take(&packed)].shapes[(head >> HEAD_BITS) - 1];
-        event->kind = shape->kind;
+    Glance glance = packed_glance(shapes, key, packed);
+    if (glance.shape) {
+        event->kind = glance.shape->kind;
         event->form = 0;
         event->lasting = UINT64_MAX;
-        memcpy(event->fields, shape->fields, shape->count * sizeof(Cell));
+        memcpy(event->fields, glance.shape->fields, glance.shape->count * sizeof(Cell));
     } else {
-        unpack_shape(shapes->trace, packed, event);
+        unpack_shape(shapes->trace, glance.in_full, event);
     }
-    if (head & HAS_START) event->fields[EVENT_START] = cell_int(key);
-    if (head & HAS_END) event->fields[EVENT_END] = cell_int(end);
-    if (head & HAS_CORRELATION) event->fields[EVENT_CORRELATION] = cell_int(correlation);
+    if (glance.has_start) event->fields[EVENT_START] = cell_int(glance.start);
+    if (glance.has_end) event->fields[EVENT_END] = cell_int(glance.end);
+    if (glance.has_correlation) event->fields[EVENT_CORRELATION] = cell_int(glance.correlation);
 }
 
 int packed_compare(const Shapes *shapes, int64_t key, const char *a, const char *b) {

@@ -5,6 +5,12 @@
 
 #include "readers/nsys/trace.h"
 
+typedef struct {
+    size_t kind, count;
+    uint64_t hash;
+    Cell fields[]; /* with no times or correlation ID */
+} EventShape;
+
 /* Each of the job's workers has shapes of its own, so that they pack without a lock. */
 typedef struct {
     const Trace *trace;
@@ -12,6 +18,15 @@ typedef struct {
 } Shapes;
 
 Shapes shapes_new(const Trace *trace);
+/* Lets the workers share the shapes that they have in common. No thread may be using them. */
+void shapes_unite(Shapes *shapes);
+
+/* Packs the events of one chunk. Set the first two members, and zero the rest. */
+typedef struct {
+    const Shapes *shapes;
+    size_t worker;
+    uint16_t of_form[MOST_FORMS + 1]; /* a shape's number plus 1, or 0 */
+} Packer;
 
 /* The event's start, by which it is sorted. One with no time comes last. */
 static inline int64_t event_key(const Event *event) {
@@ -19,9 +34,19 @@ static inline int64_t event_key(const Event *event) {
 }
 
 /* Appends all of the event but its key. */
-void event_pack(const Shapes *shapes, size_t worker, const Event *event, Buf *out);
+void event_pack(Packer *packer, const Event *event, Buf *out);
 /* The event's text may point into `packed`. */
 void event_unpack(const Shapes *shapes, int64_t key, const char *packed, Event *event);
+
+/* A packed event at a glance. The numbers that it lacks are 0. */
+typedef struct {
+    const EventShape *shape; /* NULL if it was packed in full */
+    bool has_start, has_end, has_correlation;
+    int64_t start, end, correlation;
+    const char *in_full; /* where its other fields are, if it has no shape */
+} Glance;
+
+Glance packed_glance(const Shapes *shapes, int64_t key, const char *packed);
 
 /* Orders events with the same key: the longer first, then by kind, then by their fields, so that
  * the order does not depend on the file's. */

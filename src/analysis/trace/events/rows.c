@@ -47,15 +47,22 @@ void listing_add_columns(const EventListing *listing, Table *table) {
     if (kind != NOT_FOUND) add_typed_columns(table, &listing->view->trace->kinds.items[kind], kind);
 }
 
+size_t listing_fact_column(const EventListing *listing, Fact fact) {
+    if (!fact_column(fact, listing->only_kind)) return NOT_FOUND;
+    size_t column = listing->table->columns.count;
+    for (Fact later = fact; later < FACTS; later++)
+        column -= fact_column(later, listing->only_kind) != NULL;
+    return column;
+}
+
 bool listing_column_is_linked(const EventListing *listing, size_t column) {
-    size_t last = listing->table->columns.count;
-    for (Fact fact = FACTS; fact--;)
-        if (fact_column(fact, listing->only_kind) && --last == column) return fact_is_linked(fact);
+    for (Fact fact = 0; fact < FACTS; fact++)
+        if (listing_fact_column(listing, fact) == column) return fact_is_linked(fact);
     return column == ROW_DESCRIPTION;
 }
 
 RowMaker row_maker(const EventListing *listing, Arena *text, Arena *scratch) {
-    return (RowMaker){listing, text, link_finder(&listing->links, scratch), buf_in(scratch)};
+    return (RowMaker){listing, text, link_finder(&listing->links, scratch), {buf_in(scratch)}};
 }
 
 bool row_admit(RowMaker *maker, Event *event) {
@@ -91,12 +98,9 @@ static void add_typed_cells(const Event *event, const EventKind *kind, const Cel
         if (fact_column(fact, event->kind)) *cells++ = facts[fact];
 }
 
-void row_fill_rest(RowMaker *maker, const Event *event, Cell *row) {
+/* Returns the event's latency, if it has one. */
+static int64_t fill_rest(RowMaker *maker, const Event *event, Cell *row, bool described) {
     const EventListing *listing = maker->listing;
-    bool described =
-        !listing->table->columns.items[ROW_DESCRIPTION].unused &&
-        (!listing->described_from_ns || row[ROW_DURATION].integer >= *listing->described_from_ns);
-    if (!described && listing->only_kind == NOT_FOUND) return;
     Cell facts[FACTS];
     Event other;
     const Event *effect = facts_find(listing->finder, &maker->links, event, facts, &other);
@@ -105,9 +109,26 @@ void row_fill_rest(RowMaker *maker, const Event *event, Cell *row) {
         add_typed_cells(event, &listing->view->trace->kinds.items[event->kind], facts,
                         row + COMMON_COLUMNS, maker->text);
     }
-    if (!described) return;
-    maker->description.length = 0;
-    describe_event(listing->view, event, cell_str(row[ROW_NAME]), facts, effect,
-                   &maker->description);
-    row[ROW_DESCRIPTION] = cell_keep(maker->text, cell_text(buf_view(&maker->description)));
+    if (described)
+        describe_event(listing->view, event, cell_str(row[ROW_NAME]), facts, effect,
+                       &maker->wording);
+    return facts[FACT_LATENCY].integer;
+}
+
+void row_word_rest(RowMaker *maker, const Event *event, Cell *row) {
+    fill_rest(maker, event, row, true);
+}
+
+void row_fill_rest(RowMaker *maker, const Event *event, Cell *row) {
+    bool described = row_is_described(maker->listing, row);
+    if (!described && maker->listing->only_kind == NOT_FOUND) return;
+    int64_t start = event_int(event, EVENT_START);
+    int64_t end = event_int(event, EVENT_END);
+    int64_t values[BLANKS] = {[BLANK_START] = start,
+                              [BLANK_END] = end,
+                              [BLANK_DURATION] = time_between(start, end),
+                              [BLANK_LATENCY] = fill_rest(maker, event, row, described),
+                              [BLANK_CORRELATION] = event_int(event, EVENT_CORRELATION)};
+    if (described)
+        row[ROW_DESCRIPTION] = cell_text(wording_fill(&maker->wording, values, maker->text));
 }

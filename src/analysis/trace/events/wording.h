@@ -1,0 +1,39 @@
+/* A description with blanks for the numbers that set an event apart from those that it repeats. */
+#ifndef NSIFT_ANALYSIS_TRACE_EVENTS_WORDING_H
+#define NSIFT_ANALYSIS_TRACE_EVENTS_WORDING_H
+
+#include "base/buf.h"
+
+typedef enum {
+    BLANK_START,
+    BLANK_END,
+    BLANK_DURATION,
+    BLANK_LATENCY,
+    BLANK_CORRELATION,
+    BLANKS
+} Blank;
+
+typedef struct {
+    Buf text;
+    size_t count;
+    struct {
+        uint32_t at;
+        Blank blank;
+    } blanks[BLANKS]; /* in the text's order, and each at most once */
+} Wording;
+
+/* Leaves a blank at the end of the text so far. */
+static inline void wording_leave(Wording *wording, Blank blank) {
+    wording->blanks[wording->count].at = (uint32_t)wording->text.length;
+    wording->blanks[wording->count++].blank = blank;
+}
+
+/* Readies it for wording_fill, once its text is whole. */
+void wording_end(Wording *wording);
+/* A copy of an ended one, in `arena`. */
+Wording wording_keep(const Wording *wording, Arena *arena);
+
+/* The description, in `arena`. `values` has a number for each Blank; times are in ns. */
+Str wording_fill(const Wording *wording, const int64_t *values, Arena *arena);
+
+#endif
