@@ -24,8 +24,16 @@ typedef struct {
     const Format *format; /* NULL for a database */
     sqlite3 *database;
     VEC(Finished) outputs;
-    VEC(Str) names; /* of the files written in the folder */
+    VEC(Str) names;       /* of the files written in the folder */
+    Buf written, emptied; /* lists of tables, for notes */
 } Export;
+
+typedef struct {
+    const char *name;
+    Table *table;   /* NULL if it is absent */
+    Output *output; /* once its file is written */
+    uint64_t rows;
+} Planned;
 
 static bool names_database(const char *path) {
     return str_ends(str_of(path), ".sqlite") || str_ends(str_of(path), ".sqlite3") ||
@@ -71,20 +79,84 @@ static bool open_folder(Export *export) {
                     options->output, strerror(errno));
 }
 
-static bool write_file(Export *export, const char *name, Table *table, uint64_t *rows) {
+static bool begin_file(const Export *export, const Planned *planned, Writer *writer) {
     Job *job = export->request->job;
     Str extensions = str_of(export->format->extensions);
-    const char *path = arena_printf(&job->arena, "%s/%s.%.*s", export->options->output, name,
-                                    STR_ARG(str_head(extensions, str_find(extensions, " "))));
-    Writer writer = {job, export->format, sink_open_file(export->request, path),
-                     export->options->verbatim};
-    if (!writer.output || !writer_begin(&writer, table) || !writer_rows(&writer, table) ||
-        !writer_end(&writer))
-        return false;
-    *rows = writer.rows;
-    if (!writer.rows) return true;
-    vec_push(&job->arena, &export->outputs, (Finished){writer.output});
-    vec_push(&job->arena, &export->names, str_of(path_name(path)));
+    const char *path =
+        arena_printf(&job->arena, "%s/%s.%.*s", export->options->output, planned->name,
+                     STR_ARG(str_head(extensions, str_find(extensions, " "))));
+    *writer = (Writer){job, export->format, sink_open_file(export->request, path),
+                       export->options->verbatim};
+    return writer->output && writer_begin(writer, planned->table);
+}
+
+static bool end_file(Planned *planned, Writer *writer) {
+    planned->output = writer->output;
+    planned->rows = writer->rows;
+    return writer_end(writer);
+}
+
+/* Writes the first of the tables, and in the same pass those of the others that it adopts. */
+static bool write_files(const Export *export, Planned *tables, size_t count) {
+    Arena *arena = &export->request->job->arena;
+    Writer *branches = arena_new(arena, Writer, count);
+    size_t *places = arena_new(arena, size_t, count);
+    size_t adopted = 0;
+    for (size_t i = 1; format_writes_branches(export->format) && i < count; i++) {
+        if (!tables[i].table || tables[i].output ||
+            !table_adopt(tables->table, tables[i].table, adopted))
+            continue;
+        places[adopted] = i;
+        if (!begin_file(export, &tables[i], &branches[adopted++])) return false;
+    }
+    Writer writer;
+    if (!begin_file(export, tables, &writer)) return false;
+    writer.branches = branches;
+    writer.branch_count = adopted;
+    if (!writer_rows(&writer, tables->table) || !end_file(tables, &writer)) return false;
+    for (size_t i = 0; i < adopted; i++)
+        if (!end_file(&tables[places[i]], &branches[i])) return false;
+    return true;
+}
+
+static void list_table(Export *export, const Planned *planned) {
+    Arena *arena = &export->request->job->arena;
+    Buf *list = planned->rows ? &export->written : &export->emptied;
+    buf_separate(list, ", ");
+    buf_text(list, planned->name);
+    if (!planned->rows) return;
+    buf_text(list, " (");
+    human_count(list, planned->rows);
+    buf_char(list, ')');
+    if (!planned->output) return;
+    vec_push(arena, &export->outputs, (Finished){planned->output});
+    vec_push(arena, &export->names, str_of(path_name(planned->output->name)));
+}
+
+/* Builds the entries from `first` up to `end`, and then writes them. */
+static bool write_entries(Export *export, const NamedTables *tables, size_t first, size_t end) {
+    Job *job = export->request->job;
+    size_t count = end - first;
+    Planned *planned = arena_new(&job->arena, Planned, count);
+    for (size_t i = 0; i < count; i++) {
+        const TableEntry *entry = &tables->entries.items[first + i];
+        Answer answer = entry->repeats ? (Answer){0} : named_table_answer(tables, first + i);
+        if (job_failed(job)) return false;
+        planned[i] = (Planned){entry->name, answer.table};
+        /* If even the main table of a trace is absent, the selection is the cause. */
+        if (answer.absent && entry->table->by_kind && !entry->kind)
+            job_note(job, "%s", answer.absent);
+    }
+    size_t keys = tables->question->reports.several ? 3 : 2;
+    for (size_t i = 0; i < count; i++) {
+        if (!planned[i].table) continue;
+        if (!export->format)
+            sql_store(export->database, planned[i].name, planned[i].table, keys, &planned[i].rows);
+        else if (!planned[i].output)
+            write_files(export, &planned[i], count - i);
+        if (job_failed(job)) return false;
+        list_table(export, &planned[i]);
+    }
     return true;
 }
 
@@ -92,38 +164,23 @@ static int events_last(const void *a, const void *b) {
     return ORDER(((const TableEntry *)a)->table->by_kind, ((const TableEntry *)b)->table->by_kind);
 }
 
-static bool write_tables(Export *export, const Question *question, Buf *written) {
+static bool write_tables(Export *export, const Question *question) {
     Job *job = question->job;
     NamedTables tables;
     if (!named_tables_list(question, &tables) || !named_tables_add_kinds(&tables)) return false;
-    const char *selection = selection_words(&job->arena, question->arguments);
-    Buf emptied = buf_in(&job->arena);
+    tables.typed_whole = !export->format || export->format->binary;
     /* The summaries share a model, whose memory then serves to sort the events. */
     vec_sort(&tables.entries, events_last);
-    for (size_t i = 0; i < tables.entries.count; i++) {
-        const TableEntry *entry = &tables.entries.items[i];
-        if (i && events_last(entry - 1, entry)) named_tables_free_models(&tables);
-        Answer answer = entry->repeats ? (Answer){0} : named_table_answer(&tables, i);
-        Table *table = answer.table;
-        size_t keys = question->reports.several ? 3 : 2;
-        uint64_t rows = 0;
-        if (table && export->format)
-            write_file(export, entry->name, table, &rows);
-        else if (table)
-            sql_store(export->database, entry->name, table, keys, &rows);
-        if (job_failed(job)) return false;
-        if (table && !rows) buf_printf(&emptied, "%s%s", emptied.length ? ", " : "", entry->name);
-        /* If even the main table of a trace is absent, the selection is the cause. */
-        if (answer.absent && entry->table->by_kind && !entry->kind)
-            job_note(job, "%s", answer.absent);
-        if (!rows) continue;
-        buf_printf(written, "%s%s (", written->length ? ", " : "", entry->name);
-        human_count(written, rows);
-        buf_char(written, ')');
-    }
-    if (*selection && emptied.length)
+    size_t count = tables.entries.count;
+    size_t next = 0;
+    for (; next < count && !tables.entries.items[next].table->by_kind; next++)
+        if (!write_entries(export, &tables, next, next + 1)) return false;
+    named_tables_free_models(&tables);
+    if (!write_entries(export, &tables, next, count)) return false;
+    const char *selection = selection_words(&job->arena, question->arguments);
+    if (*selection && export->emptied.length)
         job_note(job, "with %s, these tables have no rows and are not written: %s", selection,
-                 buf_cstr(&emptied));
+                 buf_cstr(&export->emptied));
     return !export->database ||
            sqlite3_exec(export->database, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
            sql_failed(job, export->database, export->options->output);
@@ -137,13 +194,13 @@ void run_export(Request *request) {
         job_misuse(job, "name a folder with -o DIR, or with no -f a database with -o FILE.sqlite");
         return;
     }
-    Export export = {request, options};
+    Export export = {request, options, .written = buf_in(&job->arena),
+                     .emptied = buf_in(&job->arena)};
     Question question;
-    Buf written = buf_in(&job->arena);
     bool opened = request_question(request, &question) &&
                   (names_database(options->output) ? open_database(&export) : open_folder(&export));
 
-    bool done = opened && write_tables(&export, &question, &written);
+    bool done = opened && write_tables(&export, &question);
     sqlite3_close(export.database);
     /* A signal must not leave some tables old and some new. */
     unfinished_hold();
@@ -152,7 +209,7 @@ void run_export(Request *request) {
     unfinished_release();
     if (!done) return;
     job_note(job, "%s: wrote these tables, with their rows: %s", options->output,
-             buf_cstr(&written));
+             buf_cstr(&export.written));
     if (!export.format) return;
     for (size_t i = 0; i < export.outputs.count; i++)
         own_mark_put(job, export.outputs.items[i].output, "export");

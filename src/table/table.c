@@ -91,6 +91,15 @@ void batch_grow(Batch *batch, size_t cells) {
     batch->cells = mem_resize(batch->cells, batch->capacity, sizeof(Cell));
 }
 
+size_t batch_branch_run(const Batch *batch, size_t row, size_t end, size_t *length) {
+    const uint8_t *marks = (const uint8_t *)batch->branch_of_row.data;
+    *length = end - row;
+    if (row >= batch->branch_of_row.length) return NOT_FOUND;
+    size_t most = MIN(end, batch->branch_of_row.length) - row;
+    for (*length = 1; *length < most && marks[row + *length] == marks[row];) ++*length;
+    return marks[row] ? marks[row] - 1U : NOT_FOUND;
+}
+
 void batch_forget(Batch *batch) {
     arena_reset(&batch->memo.arena);
     batch->memo.owner = NULL;

@@ -157,6 +157,10 @@ static inline Batch *batch_branch_row(Batch *batch, size_t number) {
     return &batch->branches[number];
 }
 
+/* The number of the branch that has the row, or NOT_FOUND. Sets `length` to how many rows from
+ * there on, before `end`, have the same answer. */
+size_t batch_branch_run(const Batch *batch, size_t row, size_t end, size_t *length);
+
 /* What a table's `read` keeps from one part for the next that comes into this batch. It is `size`
  * zeroed bytes at first, and after another owner or batch_forget. It may own more in memo.arena. */
 void *batch_memo(Batch *batch, const void *owner, size_t size);

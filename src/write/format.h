@@ -8,7 +8,7 @@
 typedef struct Format Format;
 
 /* One output in the making. It may be given several tables with the same columns. */
-typedef struct {
+typedef struct Writer {
     Job *job;
     const Format *format;
     Output *output;
@@ -18,6 +18,10 @@ typedef struct {
     size_t width;  /* the number of columns */
     uint64_t rows; /* written so far */
     void *state;   /* the format's own */
+    /* Begun writers for the table's branches, by number; see table_adopt. They end after this one.
+     */
+    struct Writer *branches;
+    size_t branch_count;
 } Writer;
 
 /* Each step appends to `out`, and each is optional. */
@@ -31,9 +35,10 @@ struct Format {
     void (*append)(Writer *writer, const Batch *batch, Buf *out);
     void (*flush)(Writer *writer, Buf *out); /* gives up the rows that `append` holds back */
     void (*end)(Writer *writer, Buf *out);
-    bool untyped;    /* it writes each cell by itself, whatever its column's type */
-    bool binary;     /* each column has one type, and the file is of no use until it ends */
-    bool for_people; /* it rounds and rearranges, and may change between releases */
+    bool untyped;          /* it writes each cell by itself, whatever its column's type */
+    bool binary;           /* each column has one type, and the file is of no use until it ends */
+    bool for_people;       /* it rounds and rearranges, and may change between releases */
+    bool appends_branches; /* `append` also writes the rows of Writer.branches */
     size_t row_separator_length; /* `encode` starts each row with a separator, dropped from the
                                        first */
 };
@@ -47,6 +52,10 @@ extern const Format *const all_formats[];
 /* A format with no steps for rows is written only by a page; see pages/pages.h. */
 static inline bool format_writes_tables(const Format *format) {
     return format->encode || format->append;
+}
+
+static inline bool format_writes_branches(const Format *format) {
+    return format->encode || format->appends_branches;
 }
 
 /* NULL if there is none. */
