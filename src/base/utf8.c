@@ -19,7 +19,7 @@ static bool within(const Range *ranges, size_t count, uint32_t character) {
     return false;
 }
 
-uint32_t utf8_take(Str *text) {
+static inline uint32_t take(Str *text) {
     /* Most that comes here is not ASCII, and has two bytes. */
     uint8_t lead = (uint8_t)text->data[0];
     if (lead >= 0xC2 && lead < 0xE0 && text->length > 1 && (text->data[1] & 0xC0) == 0x80) {
@@ -45,26 +45,26 @@ uint32_t utf8_take(Str *text) {
     return valid ? character : UTF8_REPLACEMENT;
 }
 
-bool utf8_is_valid(Str text) {
-    const uint64_t high_bits = 0x8080808080808080U;
-    for (size_t at = 0; at < text.length;) {
-        uint64_t word = high_bits;
-        /* The last word overlaps the one before it. */
-        if (text.length >= sizeof word)
-            memcpy(&word, text.data + MIN(at, text.length - sizeof word), sizeof word);
-        if (!(word & high_bits)) {
-            at += sizeof word;
-            continue;
-        }
-        while (at < text.length && (uint8_t)text.data[at] < 0x80) at++;
-        if (at == text.length) break;
+uint32_t utf8_take(Str *text) { return take(text); }
+
+size_t utf8_plain_length(Str text, char a, char b) {
+    size_t at = 0;
+    for (;;) {
+        at += ascii_length(str_tail(text, at), a, b);
+        if (at == text.length || (uint8_t)text.data[at] < 0x80) return at;
         Str rest = str_tail(text, at);
-        size_t before = rest.length;
-        utf8_take(&rest);
-        if (before - rest.length == 1) return false;
-        at += before - rest.length;
+        take(&rest);
+        if (text.length - rest.length == at + 1) return at;
+        at = text.length - rest.length;
     }
-    return true;
+}
+
+bool utf8_is_valid(Str text) {
+    for (;;) {
+        text = str_tail(text, utf8_plain_length(text, 0, 0));
+        if (!text.length || *text.data) return !text.length;
+        text = str_tail(text, 1);
+    }
 }
 
 void utf8_put(Buf *out, uint32_t character) {

@@ -12,6 +12,8 @@ enum { UTF8_REPLACEMENT = 0xFFFD };
 /* Takes one character off a text that is not empty. A stray byte gives UTF8_REPLACEMENT. */
 uint32_t utf8_take(Str *text);
 bool utf8_is_valid(Str text);
+/* The length of the start of `text` that is valid, and has neither of two ASCII characters. */
+size_t utf8_plain_length(Str text, char a, char b);
 void utf8_put(Buf *out, uint32_t character);
 
 /* Whether a terminal would act on the character instead of showing it. */

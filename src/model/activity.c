@@ -263,7 +263,7 @@ const Call *activity_find_call(const Activity *activity, int64_t thread, int64_t
 }
 
 TimeSet activity_busy(const Activity *activity, const GpuWork *gpu, Arena *arena) {
-    TimeSet busy = {0};
+    TimeSet busy = times_with_room(arena, gpu->end - gpu->first);
     for (size_t i = gpu->first; i < gpu->end; i++)
         times_append(&busy, arena, (Interval){activity->work[i].start, activity->work[i].end});
     return busy;

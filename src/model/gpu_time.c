@@ -101,8 +101,11 @@ GpuTimes view_gpu_times(const TraceView *view) {
 }
 
 TimeSet gpu_gaps(const TraceView *view, const GpuTime *time, Arena *arena) {
-    TimeSet busy = activity_busy(view->activity, time->gpu, arena);
-    return times_subtract(arena, &time->looked_at, &busy);
+    Arena scratch = {0};
+    TimeSet busy = activity_busy(view->activity, time->gpu, &scratch);
+    TimeSet gaps = times_subtract(arena, &time->looked_at, &busy);
+    arena_free(&scratch);
+    return gaps;
 }
 
 const Range *gap_range(const TraceView *view, const Place *place, Interval gap) {

@@ -1,5 +1,10 @@
 #include "model/intervals.h"
 
+TimeSet times_with_room(Arena *arena, size_t count) {
+    return (TimeSet){count ? arena_bytes(arena, mem_product(count, sizeof(Interval))) : NULL, 0,
+                     count};
+}
+
 void times_append(TimeSet *set, Arena *arena, Interval interval) {
     Interval *last = set->count ? &set->items[set->count - 1] : NULL;
     if (last && interval.start <= last->end)
@@ -36,20 +41,6 @@ TimeSet times_intersect(Arena *arena, const TimeSet *a, const TimeSet *b) {
     return both;
 }
 
-TimeSet times_subtract(Arena *arena, const TimeSet *from, const TimeSet *taken) {
-    TimeSet left = {0};
-    for (size_t i = 0, j = 0; i < from->count; i++) {
-        Interval rest = from->items[i];
-        while (j < taken->count && taken->items[j].end <= rest.start) j++;
-        for (size_t k = j; k < taken->count && taken->items[k].start < rest.end; k++) {
-            push_if_lasting(&left, arena, (Interval){rest.start, taken->items[k].start});
-            rest.start = taken->items[k].end;
-        }
-        push_if_lasting(&left, arena, rest);
-    }
-    return left;
-}
-
 /* The first interval that ends at `moment` or later. */
 static size_t first_reaching(const TimeSet *set, int64_t moment) {
     size_t low = 0;
@@ -61,6 +52,23 @@ static size_t first_reaching(const TimeSet *set, int64_t moment) {
             high = middle;
     }
     return low;
+}
+
+TimeSet times_subtract(Arena *arena, const TimeSet *from, const TimeSet *taken) {
+    if (!from->count) return (TimeSet){0};
+    size_t cuts = first_reaching(taken, from->items[from->count - 1].end);
+    cuts -= MIN(cuts, first_reaching(taken, from->items[0].start));
+    TimeSet left = times_with_room(arena, from->count + cuts);
+    for (size_t i = 0, j = 0; i < from->count; i++) {
+        Interval rest = from->items[i];
+        while (j < taken->count && taken->items[j].end <= rest.start) j++;
+        for (size_t k = j; k < taken->count && taken->items[k].start < rest.end; k++) {
+            push_if_lasting(&left, arena, (Interval){rest.start, taken->items[k].start});
+            rest.start = taken->items[k].end;
+        }
+        push_if_lasting(&left, arena, rest);
+    }
+    return left;
 }
 
 int64_t times_covered(const TimeSet *set, Interval within) {

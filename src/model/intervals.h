@@ -36,6 +36,9 @@ static inline Interval interval_overlap(Interval a, Interval b) {
 /* A set of moments, as intervals in order of time that neither overlap nor touch. */
 typedef VEC(Interval) TimeSet;
 
+/* An empty set that takes so many intervals without moving, which would leave a copy behind. */
+TimeSet times_with_room(Arena *arena, size_t count);
+
 /* Adds an interval that starts no earlier than any added before it. */
 void times_append(TimeSet *set, Arena *arena, Interval interval);
 /* Turns a list of any intervals, in any order, into their union. */

@@ -22,7 +22,10 @@ typedef struct {
     size_t warm_up;            /* how many of the first steps are */
     double median;             /* of the other steps' times; NaN if there are none */
 } Loop;
-typedef VEC(Loop) Loops;
+typedef struct Loops {
+    Loop *items;
+    size_t count, capacity;
+} Loops;
 
 /* "the NVTX range iteration*" */
 const char *loop_source_text(const Loop *loop, Arena *arena);

@@ -29,6 +29,7 @@ typedef struct {
     struct Activity *activity;
     struct Domains *domains;
     struct Ranges *ranges;
+    const struct Loops *loops;      /* those that are found with no --step, whole */
     struct EventStore *event_store; /* what the tables of `nsift events` share */
     const struct HostCalls *host_calls;
     const struct Communication *communication;

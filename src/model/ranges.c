@@ -70,10 +70,11 @@ static uint32_t number_name(Ranges *ranges, Arena *arena, Str domain, Str name, 
     return (uint32_t)index;
 }
 
+/* A picked Range has its event's form as its `name`. Its `number` is 1 if these follow it, which
+ * they do unless it repeats an earlier one. */
 typedef struct {
-    Range range;
     Str name, domain;
-} PickedRange;
+} PickedNames;
 
 typedef struct {
     const TraceModel *model;
@@ -82,24 +83,40 @@ typedef struct {
 } RangeLoader;
 
 static void pick_range(const void *state, const Event *event, Buf *out, void *memo) {
-    (void)memo;
+    bool *named = (bool *)memo + event->form;
     const RangeLoader *loader = state;
     int style = range_style(event);
-    PickedRange picked = {{event_int(event, EVENT_START),
-                           event_has(event, EVENT_END) ? event_int(event, EVENT_END) : INT64_MAX,
-                           event_int(event, EVENT_THREAD), .pushed = style == NVTX_PUSH_POP},
-                          cell_str(event->fields[EVENT_NAME]),
-                          domain_name(loader->model->domains, event)};
-    if (style && picked.range.start <= picked.range.end) buf_bytes(out, &picked, sizeof picked);
+    Range range = {event_int(event, EVENT_START),
+                   event_has(event, EVENT_END) ? event_int(event, EVENT_END) : INT64_MAX,
+                   event_int(event, EVENT_THREAD),
+                   event->form,
+                   !*named,
+                   style == NVTX_PUSH_POP};
+    if (!style || range.start > range.end) return;
+    *(Range *)(void *)buf_reserve(out, sizeof range) = range;
+    out->length += sizeof range;
+    if (*named) return;
+    *named = event->form != 0;
+    PickedNames names = {cell_str(event->fields[EVENT_NAME]),
+                         domain_name(loader->model->domains, event)};
+    buf_bytes(out, &names, sizeof names);
 }
 
 static void take_ranges(void *state, Str bytes) {
     RangeLoader *loader = state;
-    EACH_PICKED(PickedRange, picked, bytes) {
-        Range range = picked->range;
-        range.name = number_name(loader->ranges, loader->model->arena, picked->domain, picked->name,
-                                 &loader->key);
-        buf_bytes(loader->list, &range, sizeof range);
+    uint32_t of_form[MOST_FORMS + 1] = {0};
+    for (const char *at = bytes.data; at < bytes.data + bytes.length;) {
+        Range *range = memcpy(buf_reserve(loader->list, sizeof *range), at, sizeof *range);
+        loader->list->length += sizeof *range;
+        at += sizeof *range;
+        if (range->number) {
+            const PickedNames *names = (const PickedNames *)(const void *)at;
+            at += sizeof *names;
+            of_form[range->name] = number_name(loader->ranges, loader->model->arena, names->domain,
+                                               names->name, &loader->key);
+        }
+        range->name = of_form[range->name];
+        range->number = 0;
     }
 }
 
@@ -133,19 +150,29 @@ static const Range *range_at(const RangeSet *set, size_t place) {
 }
 
 static void find_runs(RangeSet *set, Arena *arena) {
-    for (size_t i = 0; i < set->count; i++) {
-        int64_t covered = covered_by(range_at(set, i), set->scope);
-        if (!i || set->runs.items[set->runs.count - 1].covered != covered)
-            vec_push(arena, &set->runs, (RangeRun){covered, i, i});
-        set->runs.items[set->runs.count - 1].end++;
+    for (size_t first = 0, end = 0; first < set->count; first = end) {
+        int64_t covered = covered_by(range_at(set, first), set->scope);
+        end = first + 1;
+        for (size_t high = set->count; end < high;) {
+            size_t middle = end + (high - end) / 2;
+            if (covered_by(range_at(set, middle), set->scope) == covered)
+                end = middle + 1;
+            else
+                high = middle;
+        }
+        vec_push(arena, &set->runs, (RangeRun){covered, first, end});
     }
+}
+
+static RangeSet set_of_sorted(Arena *arena, const Range *list, size_t count, Scope scope) {
+    RangeSet set = {list, count, scope, .index = index_build(arena, list, count, sizeof *list)};
+    find_runs(&set, arena);
+    return set;
 }
 
 RangeSet range_set(Arena *arena, Range *list, size_t count, Scope scope) {
     sort_records(list, count, sizeof *list, by_cover, &scope);
-    RangeSet set = {list, count, scope, .index = index_build(arena, list, count, sizeof *list)};
-    find_runs(&set, arena);
-    return set;
+    return set_of_sorted(arena, list, count, scope);
 }
 
 Ranges *model_ranges(TraceModel *model) {
@@ -154,8 +181,9 @@ Ranges *model_ranges(TraceModel *model) {
     Ranges *ranges = arena_new(arena, Ranges, 1);
     ranges->arena = arena;
     RangeLoader loader = {model, ranges, buf_owned_by(arena), buf_in(arena)};
-    if (!model_domains(model) || !trace_scan(model->trace, model_want(model, KIND_BIT(KIND_NVTX)),
-                                             (EventVisitor){pick_range, take_ranges, &loader}))
+    if (!model_domains(model) ||
+        !trace_scan(model->trace, model_want(model, KIND_BIT(KIND_NVTX)),
+                    (EventVisitor){pick_range, take_ranges, &loader, MOST_FORMS + 1}))
         return NULL;
     Range *list = (Range *)(void *)loader.list->data;
     size_t count = loader.list->length / sizeof *list;
@@ -167,7 +195,7 @@ Ranges *model_ranges(TraceModel *model) {
     job_progress(model->job, "ordering ranges", 0);
     sort_records(list, count, sizeof *list, by_cover_and_name, ranges->name_keys.strings.items);
     for (size_t i = 0; i < count; i++) list[i].number = i & MOST_RANGES;
-    ranges->all = range_set(arena, list, count, SCOPE_THREAD);
+    ranges->all = set_of_sorted(arena, list, count, SCOPE_THREAD);
     return model->ranges = ranges;
 }
 

@@ -34,20 +34,21 @@ static void join_steps(const StepSearch *search, Loop *loop) {
 
 /* Of the steps from `first` on that are longer than `above`: the median of their times, or if
  * `from` is not 0, of their distances from it. */
-static double median_of(const Loop *loop, size_t first, double above, double from, int64_t *room) {
+static double median_time(const Loop *loop, size_t first, double above, double from,
+                          int64_t *room) {
     size_t count = 0;
     for (size_t i = first; i < loop->steps.count; i++) {
         int64_t time = time_between(loop->steps.items[i].start, loop->steps.items[i].end);
         if ((double)time > above)
             room[count++] = from > 0 ? (int64_t)fmin(fabs((double)time - from), 0x1p62) : time;
     }
-    return cell_number(statistics_of(room, count).median);
+    return median_of(room, count);
 }
 
 /* The time above which a step is an outlier among those longer than `above`. */
 static double outlier_limit(const Loop *loop, double above, int64_t *room) {
-    double median = median_of(loop, 0, above, 0, room);
-    double deviation = median_of(loop, 0, above, median, room) * deviations_per_median_distance;
+    double median = median_time(loop, 0, above, 0, room);
+    double deviation = median_time(loop, 0, above, median, room) * deviations_per_median_distance;
     return median + fmax(median * OUTLIER_PCT / 100, OUTLIER_DEVIATIONS * deviation);
 }
 
@@ -81,7 +82,7 @@ static void select_steps(const TraceView *view, Loop *loop, Arena *scratch) {
         loop->warm_up += step.warm_up;
     }
     loop->steps.count = kept;
-    loop->median = median_of(loop, loop->warm_up, -1, 0, arena_new(scratch, int64_t, kept + 1));
+    loop->median = median_time(loop, loop->warm_up, -1, 0, arena_new(scratch, int64_t, kept + 1));
 }
 
 static void list_places(Places *places, Arena *arena) {
@@ -156,8 +157,7 @@ static int by_process(const void *a, const void *b) {
     return ORDER(((const Loop *)a)->process, ((const Loop *)b)->process);
 }
 
-bool view_loops(TraceView *view, const char *name, Loops *loops) {
-    if (!view_need_activity(view) || !view_need_ranges(view)) return false;
+static void find_loops(TraceView *view, const char *name, Loops *loops) {
     Arena lists = {0};
     Arena scratch = {0};
     Arena *arena = view->model->arena;
@@ -175,6 +175,7 @@ bool view_loops(TraceView *view, const char *name, Loops *loops) {
         else if (search->work.count || !view->activity->work_count)
             steps_from_ranges(search, &loop);
         if (!name && !loop.steps.count) steps_from_work(search, &loop);
+        if (!loop.steps.count && loop.steps.store) buf_free(loop.steps.store);
         if (!loop.steps.count) continue;
         join_steps(search, &loop);
         judge_steps(&loop, &scratch);
@@ -184,5 +185,20 @@ bool view_loops(TraceView *view, const char *name, Loops *loops) {
     vec_sort(loops, by_process);
     arena_free(&scratch);
     arena_free(&lists);
+}
+
+bool view_loops(TraceView *view, const char *name, Loops *loops) {
+    if (!view_need_activity(view) || !view_need_ranges(view)) return false;
+    TraceModel *model = view->model;
+    if (name || selection_has_window(view->selection) || view->selection->nvtx.count) {
+        find_loops(view, name, loops);
+        return true;
+    }
+    if (!model->loops) {
+        Loops *all = arena_new(model->arena, Loops, 1);
+        find_loops(view, NULL, all);
+        model->loops = all;
+    }
+    *loops = *model->loops;
     return true;
 }

@@ -8,6 +8,7 @@ enum {
     MOST_TRIED = 8,   /* families, best first */
     ALIKE_PCT = 25,   /* steps are alike if they are this near the median, */
     ALIKE_SHARE = 60, /* and this share of a loop's must be */
+    RECENT = 256,
 };
 
 typedef struct {
@@ -60,10 +61,9 @@ static bool sounds_like_step(Str name) {
            !str_mentions(name, "optim") && !str_mentions(name, "loader");
 }
 
-static bool mostly_alike(Arena *scratch, const int64_t *values, size_t count) {
-    int64_t *sorted = arena_new(scratch, int64_t, count);
-    memcpy(sorted, values, count * sizeof *values);
-    double median = cell_number(statistics_of(sorted, count).median);
+/* Reorders the values. */
+static bool mostly_alike(int64_t *values, size_t count) {
+    double median = median_of(values, count);
     size_t alike = 0;
     for (size_t i = 0; i < count; i++)
         alike += fabs((double)values[i] - median) <= median * ALIKE_PCT / 100;
@@ -72,15 +72,16 @@ static bool mostly_alike(Arena *scratch, const int64_t *values, size_t count) {
 
 /* A loop's turns launch about equally much, and most of the process's work. Without GPU work, they
  * take about equally long, and most of the time that ranges cover. */
-static bool is_loop(const StepSearch *search, const Loop *loop, Interval all_ranges) {
+static bool is_loop(const StepSearch *search, const Loop *loop, Interval all_ranges,
+                    Arena *scratch) {
     const LoopStep *steps = loop->steps.items;
     size_t count = loop->steps.count;
-    int64_t *sizes = arena_new(search->scratch, int64_t, count);
+    int64_t *sizes = arena_new(scratch, int64_t, count);
     Interval hull = {steps[0].start, steps[count - 1].end};
     if (!search->work.count) {
         for (size_t i = 1; i < count; i++)
             sizes[i - 1] = time_between(steps[i - 1].start, steps[i].start);
-        return mostly_alike(search->scratch, sizes, count - 1) &&
+        return mostly_alike(sizes, count - 1) &&
                time_between(hull.start, hull.end) >=
                    time_between(all_ranges.start, all_ranges.end) / 2;
     }
@@ -101,7 +102,7 @@ static bool is_loop(const StepSearch *search, const Loop *loop, Interval all_ran
     }
     /* Where the host runs far ahead of the GPU, its ranges time only the launches. */
     bool runs_ahead = time_between(hull.end, done) > time_between(hull.start, hull.end);
-    return !runs_ahead && inside >= all / 2 && mostly_alike(search->scratch, sizes, count);
+    return !runs_ahead && inside >= all / 2 && mostly_alike(sizes, count);
 }
 
 /* Ranges such as "forward", "backward" and "optimizer" take turns, and none holds the others. A
@@ -144,13 +145,16 @@ static Families find_families(const StepSearch *search, const uint32_t *folded,
     const Ranges *ranges = search->view->ranges;
     Intern names = {0};
     Families families = {0};
-    for (size_t i = 0, number = 0; i < search->ranges.count; i++) {
+    uint32_t recent[RECENT] = {0}; /* the numbers of some families, by their names' low bits */
+    for (size_t i = 0; i < search->ranges.count; i++) {
         model_progress(search->view->model, "finding steps", i, search->ranges.count);
         const Range *range = search_range(search, i);
         Interval time = {range->start, range->end};
         uint32_t name = folded[range->name];
+        uint32_t number = recent[name % RECENT];
         if (!families.count || families.items[number].name != name)
-            number = intern_add(&names, search->scratch, KEY_OF(name));
+            number = recent[name % RECENT] =
+                (uint32_t)intern_add(&names, search->scratch, KEY_OF(name));
         if (number >= families.count) large_push(search->scratch, &families, (Family){name});
         Family *family = &families.items[number];
         *all_ranges = interval_hull(*all_ranges, time);
@@ -171,7 +175,7 @@ static Families find_families(const StepSearch *search, const uint32_t *folded,
     return families;
 }
 
-void steps_from_ranges(const StepSearch *search, Loop *loop) {
+static void try_families(const StepSearch *search, Loop *loop, Arena *scratch) {
     Ranges *ranges = search->view->ranges;
     const uint32_t *folded = ranges_folded(ranges);
     Interval all_ranges = NO_TIME;
@@ -195,7 +199,14 @@ void steps_from_ranges(const StepSearch *search, Loop *loop) {
         loop->steps.items[loop->steps.count - 1].end = all_phases.end;
         loop->source = STEPS_RANGES;
         loop->name = ranges->names.items[only == NO_INDEX ? family->name : only].label;
-        if (loop->steps.count >= FEWEST_STEPS && is_loop(search, loop, all_ranges)) return;
+        arena_reset(scratch);
+        if (loop->steps.count >= FEWEST_STEPS && is_loop(search, loop, all_ranges, scratch)) return;
         loop->steps.count = 0;
     }
+}
+
+void steps_from_ranges(const StepSearch *search, Loop *loop) {
+    Arena scratch = {0};
+    try_families(search, loop, &scratch);
+    arena_free(&scratch);
 }

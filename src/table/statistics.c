@@ -35,6 +35,22 @@ static int64_t value_before(const int64_t *values, size_t count, size_t rank, in
     return lesser == rank ? greatest : upper;
 }
 
+static double median_between(int64_t *values, size_t count, int64_t least, int64_t most) {
+    int64_t upper = value_at_rank(values, count, count / 2, least, most);
+    int64_t lower = count % 2 ? upper : value_before(values, count, count / 2, upper);
+    return ((double)upper + (double)lower) / 2;
+}
+
+double median_of(int64_t *values, size_t count) {
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+    for (size_t i = 0; i < count; i++) {
+        least = MIN(least, values[i]);
+        most = MAX(most, values[i]);
+    }
+    return count ? median_between(values, count, least, most) : NAN;
+}
+
 __extension__ typedef __int128 Wide;
 __extension__ typedef unsigned __int128 WideUnsigned;
 
@@ -54,11 +70,9 @@ Statistics statistics_of(int64_t *values, size_t count) {
     for (size_t i = 0; i < count; i++)
         squares += (WideUnsigned)(values[i] - centre) * (WideUnsigned)(values[i] - centre);
     double offset = (double)(total - centre * (Wide)count);
-    int64_t upper = value_at_rank(values, count, count / 2, least, most);
-    int64_t lower = count % 2 ? upper : value_before(values, count, count / 2, upper);
     all.total = total == (int64_t)total ? cell_int((int64_t)total) : (Cell){0};
     all.mean = cell_float((double)total / (double)count);
-    all.median = cell_float(((double)upper + (double)lower) / 2);
+    all.median = cell_float(median_between(values, count, least, most));
     all.least = cell_int(least);
     all.most = cell_int(most);
     all.deviation = cell_float(

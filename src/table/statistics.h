@@ -12,5 +12,7 @@ typedef struct {
 
 /* It reorders the values. */
 Statistics statistics_of(int64_t *values, size_t count);
+/* The median alone, or NaN. It too reorders the values. */
+double median_of(int64_t *values, size_t count);
 
 #endif

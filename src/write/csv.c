@@ -17,8 +17,8 @@ static bool starts_formula(Str text) {
 static void put_quoted(const Writer *writer, Buf *out, Str text, bool guard) {
     buf_text(out, guard ? "\"'" : "\"");
     while (text.length) {
-        size_t plain =
-            writer->output->terminal ? plain_length(text, '"', '"') : ascii_length(text, '"', 0);
+        size_t plain = writer->output->terminal ? plain_length(text, '"', '"')
+                                                : utf8_plain_length(text, '"', 0);
         buf_str(out, str_head(text, plain));
         text = str_tail(text, plain);
         if (!text.length) break;

@@ -157,7 +157,7 @@ static PagePlace cut_page(Cutter *cutter, size_t rows) {
             str_tail(str_head(buf_view(&from.chunk->values), cutter->offset), from.offset));
     add_page(pages, from.encoder, DATA_PAGE, rows, PLAIN);
     return (PagePlace){before.offset, pages->bytes.length - before.offset,
-                       pages->unpacked_bytes - before.unpacked_size};
+                       pages->unpacked_bytes - before.unpacked_size, cutter->offset - from.offset};
 }
 
 static void cut_up_to(Cutter *cutter, size_t row) {
@@ -197,8 +197,9 @@ void pages_of_branch(Pages *pages, Chunk *chunk, PageEncoder *encoder, const Str
     for (size_t i = 0; trunk && trunk->of_stretch && i < stretches->count; i++) {
         if (stretches->items[i].branch != branch) continue;
         cut_up_to(&cutter, stretches->items[i].in_branch);
-        pass_rows(&cutter, stretches->items[i].rows);
         PagePlace place = trunk->of_stretch[i];
+        cutter.row += stretches->items[i].rows;
+        cutter.offset += place.value_bytes;
         buf_bytes(&pages->bytes, trunk->bytes.data + place.offset, place.size);
         pages->unpacked_bytes += place.unpacked_size;
     }

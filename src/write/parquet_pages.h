@@ -33,6 +33,7 @@ typedef VEC(Stretch) Stretches;
 
 typedef struct {
     size_t offset, size, unpacked_size;
+    size_t value_bytes; /* what it takes of Chunk.values */
 } PagePlace;
 
 /* Start with a zeroed one. It lasts until its chunk is cleared. */

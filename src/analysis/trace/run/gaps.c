@@ -148,7 +148,7 @@ static Answer build(const Question *question) {
     gaps->samples = model_cpu_samples(model);
     if (absent || job_failed(job)) return answer_absent(absent);
     gaps->waits = stream_waits(view->activity, &job->arena);
-    Buf *list = buf_owned_by(&job->arena);
+    Buf *list = buf_owned_by(model->arena);
     GpuTimes times = view_gpu_times(view);
     for (const GpuTime *time = times.items; time < vec_end(&times); time++) {
         Arena scratch = {0};

@@ -117,11 +117,19 @@ PROTO_INLINE bool read_member(const AlikeGroups *groups, size_t number, Str mess
     return has_duration(start, end);
 }
 
-bool alike_find(const AlikeGroups *groups, Str message, AlikeMember *member) {
+bool alike_find(AlikeGroups *groups, Str message, AlikeMember *member) {
     if (!groups->index || !has_fit_length(message)) return false;
-    const uint16_t *slot = find_outline(groups, outline_of(message), message.length);
-    if (slot && *slot) slot = find_content(groups, message, groups->groups.items[*slot - 1].mask);
-    return slot && *slot && read_member(groups, *slot - 1U, message, member);
+    /* A loop's events come in the same order each time, so a guess often spares the hashing. */
+    size_t *next = &groups->groups.items[groups->latest].next;
+    if (!belongs(message, &groups->groups.items[*next])) {
+        const uint16_t *slot = find_outline(groups, outline_of(message), message.length);
+        if (slot && *slot)
+            slot = find_content(groups, message, groups->groups.items[*slot - 1].mask);
+        if (!slot || !*slot) return false;
+        *next = *slot - 1U;
+    }
+    groups->latest = *next;
+    return read_member(groups, *next, message, member);
 }
 
 /* Clears from `mask` the digits of the numbers in `part` of the message that are not `shared`, and

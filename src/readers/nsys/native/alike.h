@@ -27,6 +27,7 @@ typedef struct {
     size_t start_at, end_at; /* where its times are in a message, */
     size_t correlation_at;   /* and its correlation ID, or 0 if all members have the first one's */
     Str message;             /* of the first member */
+    size_t next;             /* the group that came after it the last time */
 } AlikeGroup;
 
 /* What sets an event apart from the others of its group. */
@@ -44,10 +45,11 @@ typedef struct {
     Arena *arena;
     VEC(AlikeGroup) groups;
     struct AlikeIndex *index; /* NULL until there is a group */
+    size_t latest;            /* the group that was found last */
 } AlikeGroups;
 
 /* Finds the group of a stored event, if there is one for it. */
-bool alike_find(const AlikeGroups *groups, Str message, AlikeMember *member);
+bool alike_find(AlikeGroups *groups, Str message, AlikeMember *member);
 /* Starts a group with an event that has none. `slots` is its variant's message, taken apart.
  * False if the event cannot be in a group, or there is no room for one. */
 bool alike_start(AlikeGroups *groups, Str message, const Slots *slots, const Likeness *likeness,
