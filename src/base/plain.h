@@ -3,6 +3,7 @@
 #ifndef NSIFT_BASE_PLAIN_H
 #define NSIFT_BASE_PLAIN_H
 
+#include "base/mem.h"
 #include "base/proto.h"
 
 /* Sixteen bytes, which both x86-64 and aarch64 compare at once. As signed numbers, those that are
@@ -30,34 +31,60 @@ PROTO_INLINE size_t first_set(TextBlock marks) {
 #endif
 }
 
-PROTO_INLINE bool stops_text(int8_t c, int8_t least, int8_t a, int8_t b, int8_t third) {
-    return c < least || c == a || c == b || c == third;
+/* The bytes that end a plain text: those below `least` other than `spared`, and three more. */
+typedef struct {
+    int8_t least, spared, a, b, c;
+} Stops;
+
+PROTO_INLINE size_t first_stop(TextBlock block, Stops stops) {
+    return first_set(((block < stops.least) & (block != stops.spared)) | (block == stops.a) |
+                     (block == stops.b) | (block == stops.c));
 }
 
-/* The length of the start of `text` that has no byte below `least`, and none of the other three. */
-PROTO_INLINE size_t length_before(Str text, int8_t least, int8_t a, int8_t b, int8_t third) {
+/* A text of less than a block is read as its two ends, which may overlap. */
+PROTO_INLINE size_t short_length_before(Str text, size_t half, Stops stops) {
+    typedef uint64_t Halves __attribute__((vector_size(sizeof(TextBlock))));
+    uint64_t first = little_endian(text.data, half);
+    uint64_t last = little_endian(text.data + text.length - half, half);
+    Halves ends = half == sizeof first ? (Halves){first, last} : (Halves){first | last << 32};
+    size_t place = first_stop((TextBlock)ends, stops);
+    return place < half ? place : MIN(place, 2 * half) + text.length - 2 * half;
+}
+
+PROTO_INLINE size_t length_before(Str text, Stops stops) {
     enum { SIZE = sizeof(TextBlock) };
     size_t at = 0;
-    if (text.length < SIZE) {
-        while (at < text.length && !stops_text((int8_t)text.data[at], least, a, b, third)) at++;
+    if (text.length < SIZE / 4) {
+        for (; at < text.length; at++) {
+            int8_t c = (int8_t)text.data[at];
+            if ((c < stops.least && c != stops.spared) || c == stops.a || c == stops.b ||
+                c == stops.c)
+                break;
+        }
         return at;
     }
+    if (text.length < SIZE / 2) return short_length_before(text, SIZE / 4, stops);
+    if (text.length < SIZE) return short_length_before(text, SIZE / 2, stops);
     /* The last block overlaps the one before it. */
     for (size_t last = text.length - SIZE;; at = MIN(at + SIZE, last)) {
-        TextBlock block = text_block(text.data + at);
-        size_t place = first_set((block < least) | (block == a) | (block == b) | (block == third));
+        size_t place = first_stop(text_block(text.data + at), stops);
         if (place < SIZE || at == last) return at + place;
     }
 }
 
 /* The length of the start of `text` that is printable ASCII other than `a` and `b`. */
 static inline size_t plain_length(Str text, char a, char b) {
-    return length_before(text, ' ', (int8_t)a, (int8_t)b, INT8_MAX);
+    return length_before(text, (Stops){' ', ' ', (int8_t)a, (int8_t)b, INT8_MAX});
 }
 
-/* The length of the start of `text` that is ASCII other than `a` and `b`. */
+/* The same for printable ASCII and line feeds. */
+static inline size_t plain_lines_length(Str text) {
+    return length_before(text, (Stops){' ', '\n', INT8_MAX, INT8_MAX, INT8_MAX});
+}
+
+/* The same for ASCII other than `a` and `b`. */
 static inline size_t ascii_length(Str text, char a, char b) {
-    return length_before(text, 0, (int8_t)a, (int8_t)b, (int8_t)b);
+    return length_before(text, (Stops){0, 0, (int8_t)a, (int8_t)b, (int8_t)b});
 }
 
 #endif

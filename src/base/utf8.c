@@ -99,6 +99,14 @@ void utf8_visible(Buf *out, Str text) {
     }
 }
 
+bool utf8_lines_are_visible(Str text) {
+    while ((text = str_tail(text, plain_lines_length(text))).length) {
+        size_t before = text.length;
+        if (utf8_is_control(take(&text)) || before - text.length == 1) return false;
+    }
+    return true;
+}
+
 static size_t width_of(uint32_t character) {
     if (within(combining, COUNT_OF(combining), character)) return 0;
     return within(wide, COUNT_OF(wide), character) ? 2 : 1;

@@ -12,7 +12,8 @@ typedef struct {
     Page page;
     size_t unit_column; /* or NOT_FOUND */
     Intern footnotes;
-    Buf *worded; /* one cell */
+    Cell *numbers;  /* for each column, its latest number on this page, */
+    Worded *worded; /* and that number's text */
 } Text;
 
 static void free_page(void *page) { arena_free(&((Page *)page)->arena); }
@@ -23,7 +24,8 @@ static void begin(Writer *writer, Buf *out) {
     Text *text = writer->state = arena_new(arena, Text, 1);
     Column *columns = arena_new(arena, Column, writer->width);
     bool has_measure = false;
-    text->worded = buf_owned_by(arena);
+    text->numbers = arena_new(arena, Cell, writer->width);
+    text->worded = arena_new(arena, Worded, writer->width);
     text->unit_column = NOT_FOUND;
     for (size_t i = 0; i < writer->width; i++) {
         columns[i] = writer->columns[i];
@@ -40,6 +42,8 @@ static void begin(Writer *writer, Buf *out) {
     text->page = (Page){columns,
                         writer->width,
                         output_width(writer->output),
+                        buf_owned_by(arena),
+                        buf_owned_by(arena),
                         .left_out = arena_new(arena, bool, writer->width),
                         .last_widths = arena_new(arena, size_t, writer->width),
                         .remembered = arena_new(arena, Intern, writer->width),
@@ -71,10 +75,16 @@ static void word_number(Buf *out, const Column *column, Cell cell, Str row_unit,
 }
 
 static void word_lines(Buf *out, Str lines) {
+    if (lines.data[0] != '\n' && lines.data[lines.length - 1] != '\n' &&
+        utf8_lines_are_visible(lines)) {
+        buf_str(out, lines);
+        return;
+    }
+    size_t start = out->length;
     Str line;
     while (str_split(&lines, '\n', &line)) {
         line.length -= line.length && line.data[line.length - 1] == '\r';
-        if (out->length) buf_char(out, '\n');
+        if (out->length > start) buf_char(out, '\n');
         utf8_visible(out, line);
     }
 }
@@ -98,45 +108,62 @@ static void word_footnotes(Writer *writer, Buf *out, Str notes) {
         buf_printf(out, "%s%zu", i ? "," : "", numbers.items[i] + 1);
 }
 
+static Worded word_cell(Writer *writer, size_t index, Cell cell, Str unit) {
+    const Text *text = writer->state;
+    const Column *column = &text->page.columns[index];
+    Buf *words = text->page.words;
+    size_t at = words->length;
+    if (cell.kind != CELL_TEXT)
+        word_number(words, column, cell, unit, MAX(writer->digits, USUAL_DIGITS));
+    else if (column->show == SHOW_FOOTNOTE)
+        word_footnotes(writer, words, cell_str(cell));
+    else if (column->show == SHOW_PROSE || column->show == SHOW_WRAPPED)
+        word_lines(words, cell_str(cell));
+    else if (index != text->unit_column)
+        utf8_visible(words, cell_str(cell));
+    Str own = str_tail(buf_view(words), at);
+    if (own.length > UINT32_MAX) mem_exhausted();
+    bool is_ascii = (cell.kind != CELL_TEXT && column->show == SHOW_EXACT) ||
+                    (cell.kind == CELL_INT && column->show == SHOW_TIME);
+    return (Worded){
+        at, (uint32_t)own.length,
+        (uint32_t)(column->show == SHOW_PROSE || is_ascii ? own.length : utf8_width(own))};
+}
+
 static void add_row(Writer *writer, const Cell *cells) {
     Text *text = writer->state;
     Page *page = &text->page;
-    Str unit = text->unit_column == NOT_FOUND ? STR("") : cell_str(cells[text->unit_column]);
-    Buf safe_unit = buf_in(&page->arena);
-    utf8_visible(&safe_unit, unit);
+    Buf unit = buf_in(&page->arena);
+    if (text->unit_column != NOT_FOUND) utf8_visible(&unit, cell_str(cells[text->unit_column]));
+    Worded *row = (Worded *)(void *)buf_reserve(page->cells, writer->width * sizeof *row);
+    page->cells->length += writer->width * sizeof *row;
     for (size_t i = 0; i < writer->width; i++) {
-        const Column *column = &page->columns[i];
-        Buf *worded = text->worded;
-        worded->length = 0;
-        if (cells[i].kind != CELL_TEXT) {
-            if (cells[i].kind != CELL_EMPTY)
-                word_number(worded, column, cells[i], buf_view(&safe_unit),
-                            MAX(writer->digits, USUAL_DIGITS));
-        } else if (column->show == SHOW_FOOTNOTE) {
-            word_footnotes(writer, worded, cell_str(cells[i]));
-        } else if (column->show == SHOW_PROSE || column->show == SHOW_WRAPPED) {
-            word_lines(worded, cell_str(cells[i]));
-        } else if (i != text->unit_column) {
-            utf8_visible(worded, cell_str(cells[i]));
+        Cell cell = cells[i];
+        if (!cell.kind) {
+            row[i] = (Worded){0};
+        } else if (cell.kind == CELL_TEXT || page->columns[i].show == SHOW_MEASURE) {
+            row[i] = word_cell(writer, i, cell, buf_view(&unit));
+        } else {
+            if (cell.kind != text->numbers[i].kind || cell.large != text->numbers[i].large)
+                text->worded[i] = word_cell(writer, i, cell, STR(""));
+            text->numbers[i] = cell;
+            row[i] = text->worded[i];
         }
-        vec_push(&page->arena, &page->cells,
-                 worded->length ? arena_copy(&page->arena, buf_view(worded)) : STR(""));
     }
 }
 
 static void flush(Writer *writer, Buf *out) {
     Text *text = writer->state;
-    if (!text->page.cells.count) return;
+    if (!page_cell_count(&text->page)) return;
     page_print(&text->page, out);
-    text->page.cells = (StrList){0};
-    arena_reset(&text->page.arena);
+    memset(text->numbers, 0, writer->width * sizeof *text->numbers);
 }
 
 static void append(Writer *writer, const Batch *batch, Buf *out) {
     const Page *page = &((Text *)writer->state)->page;
     for (size_t row = 0; row < batch->rows; row++) {
         add_row(writer, batch_row(batch, row));
-        if (page->cells.count >= MIN(ROWS_PER_PAGE * writer->width, CELLS_PER_PAGE))
+        if (page_cell_count(page) >= MIN(ROWS_PER_PAGE * writer->width, CELLS_PER_PAGE))
             flush(writer, out);
     }
 }

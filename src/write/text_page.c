@@ -1,10 +1,12 @@
 #include "write/text_page.h"
 
+#include "base/plain.h"
 #include "base/utf8.h"
 #include "write/text_names.h"
 
 enum {
     GAP = 2,
+    BLOCK = sizeof(TextBlock),
     PROSE_INDENT = 4,
     WIDEST_KERNEL = 64,
     NARROWEST_KERNEL = 20,
@@ -25,8 +27,14 @@ typedef struct {
     Buf *out;
 } Layout;
 
-static Str cell_at(const Layout *layout, size_t row, size_t column) {
-    return layout->page->cells.items[row * layout->page->column_count + column];
+static inline Worded worded_at(const Layout *layout, size_t row, size_t column) {
+    const Page *page = layout->page;
+    return ((const Worded *)(const void *)page->cells->data)[row * page->column_count + column];
+}
+
+static inline Str cell_at(const Layout *layout, size_t row, size_t column) {
+    Worded worded = worded_at(layout, row, column);
+    return (Str){layout->page->words->data + worded.at, worded.length};
 }
 
 static Str label_of(const Column *column) {
@@ -68,11 +76,8 @@ static void measure(Layout *layout) {
             collect_names(layout, i);
             width = fit_names(layout, i, WIDEST_KERNEL);
         }
-        for (size_t row = 0; !may_shorten(column) && row < layout->rows; row++) {
-            Str text = cell_at(layout, row, i);
-            if (text.length > width) width = MAX(width, utf8_width(text));
-            if (width && column->show == SHOW_PROSE) break; /* it takes no part in the grid */
-        }
+        for (size_t row = 0, rows = may_shorten(column) ? 0 : layout->rows; row < rows; row++)
+            width = MAX(width, worded_at(layout, row, i).width);
         layout->filled[i] = width > 0;
         bool apart = column->heading || column->show == SHOW_PROSE;
         if (apart || (!width && column->spare)) continue;
@@ -180,7 +185,7 @@ static bool fit_upright(Layout *layout) {
     return true;
 }
 
-static void end_line(Buf *out) {
+static inline void end_line(Buf *out) {
     while (out->length && out->data[out->length - 1] == ' ') out->length--;
     buf_char(out, '\n');
 }
@@ -301,6 +306,53 @@ static void print_heading(const Layout *layout, size_t row) {
     buf_free(&line);
 }
 
+/* The next four write whole blocks, and so up to a block more than they are asked to. They take
+ * only text of Page.words, which has that much room behind it. */
+
+static inline char *write_spaces(char *at, size_t count) {
+    size_t done = 0;
+    do memset(at + done, ' ', BLOCK);
+    while ((done += BLOCK) < count);
+    return at + count;
+}
+
+static inline char *write_words(char *at, Str text) {
+    size_t done = 0;
+    do memcpy(at + done, text.data + done, BLOCK);
+    while ((done += BLOCK) < text.length);
+    return at + text.length;
+}
+
+static inline void put_words(Buf *out, Str text, size_t padding, bool right) {
+    char *at = buf_reserve(out, padding + text.length + GAP + BLOCK);
+    at = write_words(write_spaces(at, right ? padding : 0), text);
+    out->length = (size_t)(write_spaces(at, GAP + (right ? 0 : padding)) - out->data);
+}
+
+/* Lines that surely fit are copied while their end is looked for. page_wrap takes any others. */
+static void put_prose(Buf *out, Str text, size_t width) {
+    size_t room = width ? width - MIN(width, PROSE_INDENT) : SIZE_MAX;
+    while (text.length) {
+        char *line =
+            write_spaces(buf_reserve(out, PROSE_INDENT + text.length + BLOCK), PROSE_INDENT);
+        size_t length = 0;
+        for (size_t step = BLOCK; step == BLOCK && length < text.length; length += step) {
+            TextBlock block = text_block(text.data + length);
+            memcpy(line + length, &block, BLOCK);
+            step = first_set(block == '\n');
+        }
+        length = MIN(length, text.length);
+        out->length += PROSE_INDENT;
+        if (length >= room) {
+            page_wrap(out, text, PROSE_INDENT, width);
+            return;
+        }
+        out->length += length;
+        end_line(out);
+        text = str_tail(text, length + 1);
+    }
+}
+
 static void print_row(const Layout *layout, size_t row) {
     const Page *page = layout->page;
     size_t used = 0;
@@ -312,21 +364,23 @@ static void print_row(const Layout *layout, size_t row) {
             used = 0;
             break;
         }
-        Str text = shown_at(layout, row, i);
-        if (column->show == SHOW_NAME && utf8_width(text) > layout->widths[i]) {
-            page_wrap(layout->out, text, used, page->width);
-            buf_spaces(layout->out, used);
-            text = STR("");
+        size_t width = layout->widths[i];
+        size_t own = worded_at(layout, row, i).width;
+        bool right = column->type != TYPE_TEXT;
+        if (own <= width && !may_shorten(column)) {
+            put_words(layout->out, cell_at(layout, row, i), width - own, right);
+        } else if (column->show == SHOW_NAME) {
+            page_wrap(layout->out, cell_at(layout, row, i), used, page->width);
+            buf_spaces(layout->out, used + width + GAP);
+        } else {
+            put_cell(layout->out, shown_at(layout, row, i), width, right);
         }
-        put_cell(layout->out, text, layout->widths[i], column->type != TYPE_TEXT);
-        used += layout->widths[i] + GAP;
+        used += width + GAP;
     }
     if (used) end_row(layout->out);
-    for (size_t i = 0; i < page->column_count; i++) {
-        if (page->columns[i].show != SHOW_PROSE || !cell_at(layout, row, i).length) continue;
-        buf_spaces(layout->out, PROSE_INDENT);
-        page_wrap(layout->out, cell_at(layout, row, i), PROSE_INDENT, page->width);
-    }
+    for (size_t i = 0; i < page->column_count; i++)
+        if (page->columns[i].show == SHOW_PROSE)
+            put_prose(layout->out, cell_at(layout, row, i), page->width);
 }
 
 /* Widens the columns to those of the previous page. Returns whether the widths are now the same, so
@@ -409,9 +463,9 @@ static void print_sideways(Layout *layout, Arena *arena) {
     }
 }
 
-void page_print(Page *page, Buf *out) {
+static void lay_out(Page *page, Buf *out) {
     Layout layout = {.page = page,
-                     .rows = page->cells.count / page->column_count,
+                     .rows = page_cell_count(page) / page->column_count,
                      .out = out,
                      .widths = arena_new(&page->arena, size_t, page->column_count),
                      .wanted = arena_new(&page->arena, size_t, page->column_count),
@@ -434,4 +488,11 @@ void page_print(Page *page, Buf *out) {
         page->left_out[i] |=
             layout.filled[i] && !layout.widths[i] && !column->heading && column->show != SHOW_PROSE;
     }
+}
+
+void page_print(Page *page, Buf *out) {
+    memset(buf_reserve(page->words, BLOCK), 0, BLOCK);
+    lay_out(page, out);
+    page->words->length = page->cells->length = 0;
+    arena_reset(&page->arena);
 }

@@ -5,12 +5,19 @@
 #include "base/intern.h"
 #include "table/table.h"
 
+/* Where a cell's text is in Page.words, and how many columns it takes, unless it is prose. */
+typedef struct {
+    size_t at;
+    uint32_t length, width;
+} Worded;
+
 typedef struct {
     const Column *columns;
     size_t column_count;
     size_t width;        /* of the terminal; 0 for no limit */
-    StrList cells;       /* row after row; no control characters except line breaks in prose */
-    Arena arena;         /* holds the cells */
+    Buf *words;          /* with no control characters, except line breaks in prose */
+    Buf *cells;          /* a Worded for each, row after row */
+    Arena arena;         /* for the layout */
     bool *left_out;      /* set for each column that had values but did not fit */
     size_t *last_widths; /* the previous page's column widths, reused if this page fits */
     Intern *remembered;  /* for each column that may be shortened, names on earlier pages */
@@ -18,6 +25,11 @@ typedef struct {
     bool printed;
 } Page;
 
+static inline size_t page_cell_count(const Page *page) {
+    return page->cells->length / sizeof(Worded);
+}
+
+/* Prints the page, and leaves it empty for the next. */
 void page_print(Page *page, Buf *out);
 
 /* Continues a line that already holds `indent` columns, and wraps to the same indent. */
