@@ -2,7 +2,7 @@
 
 #include "analysis/tables.h"
 #include "api/offers.h"
-#include "write/text_page.h"
+#include "write/text_lines.h"
 
 enum { WIDTH = 80, HELP_COLUMN = 28, TABLE_COLUMN = 16 };
 
@@ -39,7 +39,7 @@ static void help_option(Buf *out, const Option *option, bool both_kinds) {
     buf_repeat(out, " ", HELP_COLUMN - (out->length - start));
     Buf text = {0};
     buf_printf(&text, "%s%s", option->help, both_kinds ? scopes[option->reports] : "");
-    page_wrap(out, buf_view(&text), HELP_COLUMN, WIDTH);
+    lines_wrap(out, buf_view(&text), HELP_COLUMN, WIDTH);
     buf_free(&text);
 }
 
@@ -48,14 +48,14 @@ static void help_tables(Buf *out, const Command *command) {
     for (const TableDefinition *const *table = all_tables; *table; table++) {
         if (!(*table)->of || !str_is(str_of((*table)->command), command->name)) continue;
         buf_printf(out, "%s  %-*s", first ? "\nTables:\n" : "", TABLE_COLUMN - 2, (*table)->of);
-        page_wrap(out, str_of((*table)->help), TABLE_COLUMN, WIDTH);
+        lines_wrap(out, str_of((*table)->help), TABLE_COLUMN, WIDTH);
         first = false;
     }
 }
 
 void help_command(Buf *out, const Command *command) {
     buf_printf(out, "Usage: nsift %s [OPTIONS] %s\n\n", command->name, command->operands);
-    page_wrap(out, str_of(command->description), 0, WIDTH);
+    lines_wrap(out, str_of(command->description), 0, WIDTH);
     buf_text(out, "\nOptions:\n");
     Offers offers = command_offers(out->arena, command);
     for (size_t i = 0; i < offers.count; i++)

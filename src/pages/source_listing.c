@@ -7,7 +7,7 @@
 #include "base/human.h"
 #include "base/shorten.h"
 #include "base/utf8.h"
-#include "write/text_page.h"
+#include "write/text_lines.h"
 
 enum { TAB_STOP = 4, NARROWEST_CODE = 24, MOST_CONTINUED = 4 };
 
@@ -22,7 +22,7 @@ typedef VEC(Line) Lines;
 void source_wrap(const SourceView *view, Str text, size_t indent, Buf *out) {
     Buf safe = buf_in(view->arena);
     utf8_visible(&safe, text);
-    page_wrap(out, buf_view(&safe), indent, view->width);
+    lines_wrap(out, buf_view(&safe), indent, view->width);
 }
 
 static Str visible_code(Arena *arena, Str code) {

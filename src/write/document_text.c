@@ -2,9 +2,9 @@
 #include "base/shorten.h"
 #include "base/utf8.h"
 #include "write/document_style.h"
-#include "write/text_page.h"
+#include "write/text_lines.h"
 
-enum { MARGIN = 2, GAP = 2, LABEL_WIDTH = 12, ITEM_INDENT = 5, NARROWEST_NAME = 16 };
+enum { MARGIN = 2, LABEL_WIDTH = 12, ITEM_INDENT = 5, NARROWEST_NAME = 16 };
 
 static Str visible(const Document *document, Str text) {
     Buf safe = buf_in(document->arena);
@@ -23,7 +23,7 @@ static void heading(Document *document, int level, Str text, bool code) {
     (void)code;
     Buf *out = &document->out;
     document_begin_block(document, false);
-    page_wrap(out, visible(document, text), 0, document->width);
+    lines_wrap(out, visible(document, text), 0, document->width);
     if (level <= 2) {
         buf_repeat(out, level == 1 ? "═" : "─",
                    MIN(utf8_width(visible(document, text)), document->width));
@@ -36,7 +36,7 @@ static void sentence(Document *document, Str text, bool strong) {
     (void)strong;
     document_begin_block(document, true);
     document->in_list = false;
-    page_wrap(&document->out, visible(document, text), 0, document->width);
+    lines_wrap(&document->out, visible(document, text), 0, document->width);
 }
 
 static void field(Document *document, const char *label, Str text, Str code) {
@@ -48,7 +48,7 @@ static void field(Document *document, const char *label, Str text, Str code) {
     text = visible(document, text);
     size_t used = indent + utf8_width(text) + GAP;
     if (!code.length || used + NARROWEST_NAME > document->width) {
-        page_wrap(out, text, indent, document->width);
+        lines_wrap(out, text, indent, document->width);
         if (!code.length) return;
         used = indent + GAP;
         buf_repeat(out, " ", used);
@@ -68,10 +68,10 @@ static void item(Document *document, const DocumentItem *own) {
     utf8_visible(&line, own->title);
     if (own->figure.length) buf_text(&line, ": ");
     utf8_visible(&line, own->figure);
-    page_wrap(out, buf_view(&line), ITEM_INDENT, document->width);
+    lines_wrap(out, buf_view(&line), ITEM_INDENT, document->width);
     for (Str body = own->body, paragraph; str_split(&body, '\n', &paragraph);) {
         buf_repeat(out, " ", ITEM_INDENT);
-        page_wrap(out, visible(document, paragraph), ITEM_INDENT, document->width);
+        lines_wrap(out, visible(document, paragraph), ITEM_INDENT, document->width);
     }
     /* A command is never wrapped, so that it can be copied. */
     if (own->command.length)
@@ -85,7 +85,7 @@ static void bullet(Document *document, Str text, Str command) {
     text = visible(document, text);
     buf_repeat(out, " ", MARGIN);
     buf_text(out, "- ");
-    page_wrap(out, text, indent, document->width);
+    lines_wrap(out, text, indent, document->width);
     if (!command.length) return;
     if (indent + utf8_width(text) + 1 + utf8_width(command) <= document->width) {
         out->data[out->length - 1] = ' ';

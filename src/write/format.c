@@ -39,12 +39,6 @@ const char *format_names(Arena *arena) {
     return buf_cstr(&names);
 }
 
-static bool write_and_free(Writer *writer, Buf *out) {
-    bool written = output_write(writer->job, writer->output, buf_view(out));
-    buf_free(out);
-    return written;
-}
-
 /* The bytes of each branch come first, behind their length. */
 static void encode_rows(const void *state, const Batch *batch, Buf *bytes) {
     const Writer *writer = state;
@@ -71,9 +65,10 @@ static bool append_rows(Writer *writer, const Batch *batch) {
     writer->rows += batch->rows;
     for (size_t i = 0; i < writer->branch_count; i++)
         writer->branches[i].rows += batch->branches[i].rows;
-    Buf out = {0};
-    writer->format->append(writer, batch, &out);
-    return write_and_free(writer, &out) && !(writer->branch_count && job_failed(writer->job));
+    writer->appended->length = 0;
+    writer->format->append(writer, batch, writer->appended);
+    return output_write(writer->job, writer->output, buf_view(writer->appended)) &&
+           !(writer->branch_count && job_failed(writer->job));
 }
 
 static bool take_rows(void *state, const Batch *batch, Str bytes) {
@@ -98,12 +93,16 @@ bool writer_rows(Writer *writer, const Table *table) {
 }
 
 static bool run_step(Writer *writer, void (*step)(Writer *, Buf *)) {
-    Buf out = {0};
-    if (step) step(writer, &out);
-    return write_and_free(writer, &out);
+    Buf *out = writer->appended;
+    out->length = 0;
+    if (step) step(writer, out);
+    bool written = output_write(writer->job, writer->output, buf_view(out));
+    buf_free(out);
+    return written;
 }
 
 bool writer_begin(Writer *writer, Table *table) {
+    writer->appended = buf_owned_by(&writer->job->arena);
     if (writer->format->binary && writer->digits)
         return job_misuse(writer->job, "--digits is for formats that are text, and %s is not",
                           writer->format->name);

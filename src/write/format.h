@@ -18,6 +18,7 @@ typedef struct Writer {
     size_t width;  /* the number of columns */
     uint64_t rows; /* written so far */
     void *state;   /* the format's own */
+    Buf *appended; /* by the latest step */
     /* Begun writers for the table's branches, by number; see table_adopt. They end after this one.
      */
     struct Writer *branches;

@@ -4,6 +4,8 @@
 #include "base/human.h"
 #include "base/utf8.h"
 #include "write/format.h"
+#include "write/text_lines.h"
+#include "write/text_names.h"
 #include "write/text_page.h"
 
 enum { ROWS_PER_PAGE = 2000, CELLS_PER_PAGE = 200000, USUAL_DIGITS = 4 };
@@ -113,21 +115,24 @@ static Worded word_cell(Writer *writer, size_t index, Cell cell, Str unit) {
     const Column *column = &text->page.columns[index];
     Buf *words = text->page.words;
     size_t at = words->length;
-    if (cell.kind != CELL_TEXT)
+    bool unmeasured = false; /* its width is its length, or does not matter */
+    if (cell.kind != CELL_TEXT) {
         word_number(words, column, cell, unit, MAX(writer->digits, USUAL_DIGITS));
-    else if (column->show == SHOW_FOOTNOTE)
+        unmeasured =
+            column->show == SHOW_EXACT || (column->show == SHOW_TIME && cell.kind == CELL_INT);
+    } else if (column->show == SHOW_FOOTNOTE) {
         word_footnotes(writer, words, cell_str(cell));
-    else if (column->show == SHOW_PROSE || column->show == SHOW_WRAPPED)
+    } else if (column->show == SHOW_PROSE || column->show == SHOW_WRAPPED) {
         word_lines(words, cell_str(cell));
-    else if (index != text->unit_column)
+        unmeasured = column->show == SHOW_PROSE;
+    } else if (index != text->unit_column) {
         utf8_visible(words, cell_str(cell));
+        unmeasured = may_shorten(column);
+    }
     Str own = str_tail(buf_view(words), at);
     if (own.length > UINT32_MAX) mem_exhausted();
-    bool is_ascii = (cell.kind != CELL_TEXT && column->show == SHOW_EXACT) ||
-                    (cell.kind == CELL_INT && column->show == SHOW_TIME);
-    return (Worded){
-        at, (uint32_t)own.length,
-        (uint32_t)(column->show == SHOW_PROSE || is_ascii ? own.length : utf8_width(own))};
+    return (Worded){at, (uint32_t)own.length,
+                    (uint32_t)(unmeasured ? own.length : utf8_width(own))};
 }
 
 static void add_row(Writer *writer, const Cell *cells) {
@@ -143,11 +148,13 @@ static void add_row(Writer *writer, const Cell *cells) {
             row[i] = (Worded){0};
         } else if (cell.kind == CELL_TEXT || page->columns[i].show == SHOW_MEASURE) {
             row[i] = word_cell(writer, i, cell, buf_view(&unit));
-        } else {
-            if (cell.kind != text->numbers[i].kind || cell.large != text->numbers[i].large)
-                text->worded[i] = word_cell(writer, i, cell, STR(""));
-            text->numbers[i] = cell;
+        } else if (cell.kind == text->numbers[i].kind && cell.large == text->numbers[i].large) {
             row[i] = text->worded[i];
+        } else {
+            Worded worded = word_cell(writer, i, cell, STR(""));
+            text->numbers[i] = cell;
+            text->worded[i] = worded;
+            row[i] = worded;
         }
     }
 }
@@ -179,7 +186,7 @@ static void print_left_out(Writer *writer, Buf *out) {
     if (!names.length) return;
     buf_text(&names, ". Use --columns or -f csv.");
     buf_char(out, '\n');
-    page_wrap(out, buf_view(&names), 0, page->width);
+    lines_wrap(out, buf_view(&names), 0, page->width);
 }
 
 static void end(Writer *writer, Buf *out) {
@@ -193,7 +200,7 @@ static void end(Writer *writer, Buf *out) {
         buf_printf(out, "[%zu] ", i + 1);
         Buf note = buf_in(&writer->job->arena);
         utf8_visible(&note, footnotes->items[i]);
-        page_wrap(out, buf_view(&note), out->length - start, text->page.width);
+        lines_wrap(out, buf_view(&note), out->length - start, text->page.width);
     }
     print_left_out(writer, out);
 }

@@ -24,7 +24,11 @@ size_t names_fit(PageNames *names, Arena *arena, size_t width) {
     names->shown =
         (names->are_paths ? shorten_paths : shorten_kernels)(arena, all->items, all->count, width);
     size_t widest = 0;
-    for (size_t i = 0; i < names->own; i++) widest = MAX(widest, utf8_width(names->shown[i]));
+    names->widths = arena_new(arena, size_t, names->own);
+    for (size_t i = 0; i < names->own; i++) {
+        names->widths[i] = utf8_width(names->shown[i]);
+        widest = MAX(widest, names->widths[i]);
+    }
     return widest;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     size_t own;          /* how many are this page's */
     VEC(size_t) numbers; /* for each row, its name among `distinct` */
     const Str *shown;
+    size_t *widths; /* of this page's that are shown */
 } PageNames;
 
 static inline bool may_shorten(const Column *column) {
@@ -30,6 +31,10 @@ size_t names_essential_width(const PageNames *names, Arena *arena);
 
 static inline Str name_shown(const PageNames *names, size_t row) {
     return names->shown[names->numbers.items[row]];
+}
+
+static inline size_t name_shown_width(const PageNames *names, size_t row) {
+    return names->widths[names->numbers.items[row]];
 }
 
 #endif

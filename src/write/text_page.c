@@ -1,16 +1,12 @@
 #include "write/text_page.h"
 
-#include "base/plain.h"
 #include "base/utf8.h"
+#include "write/text_lines.h"
 #include "write/text_names.h"
 
 enum {
-    GAP = 2,
-    BLOCK = sizeof(TextBlock),
-    PROSE_INDENT = 4,
     WIDEST_KERNEL = 64,
     NARROWEST_KERNEL = 20,
-    NARROWEST_WRAPPED = 24,
     SIDEWAYS_KERNEL = 24, /* beside others */
     WIDEST_SIDEWAYS_VALUE = 32,
     MOST_UPRIGHT_COLUMNS = 40, /* with no width limit, more columns are printed sideways */
@@ -185,49 +181,6 @@ static bool fit_upright(Layout *layout) {
     return true;
 }
 
-static inline void end_line(Buf *out) {
-    while (out->length && out->data[out->length - 1] == ' ') out->length--;
-    buf_char(out, '\n');
-}
-
-/* Like end_line, but leaves no blank line after a name that took a line of its own. */
-static void end_row(Buf *out) {
-    end_line(out);
-    if (str_ends(buf_view(out), "\n\n")) out->length--;
-}
-
-void page_wrap(Buf *out, Str text, size_t indent, size_t width) {
-    size_t room = width ? MAX(width - MIN(indent, width), NARROWEST_WRAPPED) : SIZE_MAX;
-    do {
-        buf_str(out, utf8_take_line(&text, room));
-        end_line(out);
-        if (text.length) buf_spaces(out, indent);
-    } while (text.length);
-}
-
-static void put_measured(Buf *out, Str text, size_t padding, bool right) {
-    char *at = buf_reserve(out, padding + text.length + GAP);
-    memset(at, ' ', padding + text.length + GAP);
-    if (text.length) memcpy(at + (right ? padding : 0), text.data, text.length);
-    out->length += padding + text.length + GAP;
-}
-
-static void put_padded(Buf *out, Str text, size_t width, bool right) {
-    put_measured(out, text, width - MIN(width, utf8_width(text)), right);
-}
-
-static void put_cell(Buf *out, Str text, size_t width, bool right) {
-    size_t own = utf8_width(text);
-    if (own <= width) {
-        put_measured(out, text, width - own, right);
-        return;
-    }
-    Buf shortened = {0};
-    utf8_fit(&shortened, text, width);
-    put_padded(out, buf_view(&shortened), width, right);
-    buf_free(&shortened);
-}
-
 /* Prints the column labels. A label may take two lines; a one-line label sits on the lower one. */
 static void print_labels(const Layout *layout) {
     const Page *page = layout->page;
@@ -241,10 +194,10 @@ static void print_labels(const Layout *layout) {
             size_t split = str_find(label, "\n");
             Str upper = split < label.length ? str_head(label, split) : STR("");
             Str lower = split < label.length ? str_tail(label, split + 1) : label;
-            put_padded(layout->out, line ? lower : upper, layout->widths[i],
-                       page->columns[i].type != TYPE_TEXT);
+            line_put_padded(layout->out, line ? lower : upper, layout->widths[i],
+                            page->columns[i].type != TYPE_TEXT);
         }
-        end_line(layout->out);
+        line_end(layout->out);
     }
 }
 
@@ -302,85 +255,104 @@ static void print_heading(const Layout *layout, size_t row) {
     Buf line = {0};
     word_heading(layout, row, &line);
     if (row) buf_char(layout->out, '\n');
-    if (line.length) page_wrap(layout->out, buf_view(&line), 0, layout->page->width);
+    if (line.length) lines_wrap(layout->out, buf_view(&line), 0, layout->page->width);
     buf_free(&line);
 }
 
-/* The next four write whole blocks, and so up to a block more than they are asked to. They take
- * only text of Page.words, which has that much room behind it. */
+/* A column of the grid. */
+typedef struct {
+    size_t index, width;
+    bool right;
+    const PageNames *names; /* if it may be shortened */
+} GridColumn;
 
-static inline char *write_spaces(char *at, size_t count) {
-    size_t done = 0;
-    do memset(at + done, ' ', BLOCK);
-    while ((done += BLOCK) < count);
-    return at + count;
-}
+typedef struct {
+    VEC(GridColumn) columns;
+    VEC(size_t) prose;
+    bool wraps; /* a column is SHOW_WRAPPED */
+} Grid;
 
-static inline char *write_words(char *at, Str text) {
-    size_t done = 0;
-    do memcpy(at + done, text.data + done, BLOCK);
-    while ((done += BLOCK) < text.length);
-    return at + text.length;
-}
-
-static inline void put_words(Buf *out, Str text, size_t padding, bool right) {
-    char *at = buf_reserve(out, padding + text.length + GAP + BLOCK);
-    at = write_words(write_spaces(at, right ? padding : 0), text);
-    out->length = (size_t)(write_spaces(at, GAP + (right ? 0 : padding)) - out->data);
-}
-
-/* Lines that surely fit are copied while their end is looked for. page_wrap takes any others. */
-static void put_prose(Buf *out, Str text, size_t width) {
-    size_t room = width ? width - MIN(width, PROSE_INDENT) : SIZE_MAX;
-    while (text.length) {
-        char *line =
-            write_spaces(buf_reserve(out, PROSE_INDENT + text.length + BLOCK), PROSE_INDENT);
-        size_t length = 0;
-        for (size_t step = BLOCK; step == BLOCK && length < text.length; length += step) {
-            TextBlock block = text_block(text.data + length);
-            memcpy(line + length, &block, BLOCK);
-            step = first_set(block == '\n');
-        }
-        length = MIN(length, text.length);
-        out->length += PROSE_INDENT;
-        if (length >= room) {
-            page_wrap(out, text, PROSE_INDENT, width);
-            return;
-        }
-        out->length += length;
-        end_line(out);
-        text = str_tail(text, length + 1);
-    }
-}
-
-static void print_row(const Layout *layout, size_t row) {
-    const Page *page = layout->page;
-    size_t used = 0;
+static Grid grid_of(const Layout *layout) {
+    Page *page = layout->page;
+    Grid grid = {0};
     for (size_t i = 0; i < page->column_count; i++) {
         const Column *column = &page->columns[i];
+        if (column->show == SHOW_PROSE) vec_push(&page->arena, &grid.prose, i);
         if (!layout->widths[i]) continue;
-        if (column->show == SHOW_WRAPPED) {
-            page_wrap(layout->out, cell_at(layout, row, i), used, page->width);
-            used = 0;
-            break;
-        }
-        size_t width = layout->widths[i];
-        size_t own = worded_at(layout, row, i).width;
-        bool right = column->type != TYPE_TEXT;
-        if (own <= width && !may_shorten(column)) {
-            put_words(layout->out, cell_at(layout, row, i), width - own, right);
-        } else if (column->show == SHOW_NAME) {
-            page_wrap(layout->out, cell_at(layout, row, i), used, page->width);
-            buf_spaces(layout->out, used + width + GAP);
-        } else {
-            put_cell(layout->out, shown_at(layout, row, i), width, right);
-        }
-        used += width + GAP;
+        grid.wraps |= column->show == SHOW_WRAPPED;
+        vec_push(&page->arena, &grid.columns,
+                 (GridColumn){i, layout->widths[i], column->type != TYPE_TEXT,
+                              may_shorten(column) ? &layout->names[i] : NULL});
     }
-    if (used) end_row(layout->out);
-    for (size_t i = 0; i < page->column_count; i++)
-        if (page->columns[i].show == SHOW_PROSE)
-            put_prose(layout->out, cell_at(layout, row, i), page->width);
+    return grid;
+}
+
+/* Prints a row in which every cell fits its column, as nearly all do. False for any other. */
+static bool print_fitting_row(const Layout *layout, const Grid *grid, size_t row) {
+    Buf *out = layout->out;
+    size_t start = out->length;
+    size_t blanks = 0; /* that are owed before the next text */
+    for (const GridColumn *column = grid->columns.items; column < vec_end(&grid->columns);
+         column++) {
+        size_t own = worded_at(layout, row, column->index).width;
+        Str text = cell_at(layout, row, column->index);
+        if (column->names) {
+            text = name_shown(column->names, row);
+            own = name_shown_width(column->names, row);
+        }
+        if (own > column->width) {
+            out->length = start;
+            return false;
+        }
+        size_t padding = column->width - own;
+        if (text.length) {
+            size_t before = blanks + (column->right ? padding : 0);
+            char *at = buf_reserve(out, before + text.length + TEXT_BLOCK);
+            out->length += before + text.length;
+            at = write_spaces(at, before);
+            if (column->names)
+                memcpy(at, text.data, text.length);
+            else
+                write_words(at, text);
+            blanks = column->right ? 0 : padding;
+        } else {
+            blanks += padding;
+        }
+        blanks += GAP;
+    }
+    return true;
+}
+
+static void print_crowded_row(const Layout *layout, const Grid *grid, size_t row) {
+    const Page *page = layout->page;
+    size_t used = 0;
+    for (const GridColumn *column = grid->columns.items; column < vec_end(&grid->columns);
+         column++) {
+        ColumnShow show = page->columns[column->index].show;
+        Str text = shown_at(layout, row, column->index);
+        if (show == SHOW_WRAPPED) {
+            lines_wrap(layout->out, text, used, page->width);
+            return;
+        }
+        if (show == SHOW_NAME && utf8_width(text) > column->width) {
+            lines_wrap(layout->out, text, used, page->width);
+            buf_spaces(layout->out, used);
+            text = STR("");
+        }
+        line_put_fitted(layout->out, text, column->width, column->right);
+        used += column->width + GAP;
+    }
+    if (used) line_end_row(layout->out);
+}
+
+static void print_row(const Layout *layout, const Grid *grid, size_t row) {
+    if (!grid->wraps && grid->columns.count && print_fitting_row(layout, grid, row))
+        line_end_row(layout->out);
+    else
+        print_crowded_row(layout, grid, row);
+    for (size_t i = 0; i < grid->prose.count; i++)
+        lines_put_prose(layout->out, cell_at(layout, row, grid->prose.items[i]),
+                        layout->page->width);
 }
 
 /* Widens the columns to those of the previous page. Returns whether the widths are now the same, so
@@ -402,12 +374,13 @@ static void print_upright(const Layout *layout, bool continued) {
     for (size_t i = 0; i < layout->page->column_count; i++)
         if (layout->widths[i] && may_shorten(&layout->page->columns[i]))
             fit_names(layout, i, layout->widths[i]);
+    Grid grid = grid_of(layout);
     for (size_t row = 0; row < layout->rows; row++) {
         if (!continued && starts_group(layout, row)) {
             print_heading(layout, row);
             if (layout->titled) print_labels(layout);
         }
-        print_row(layout, row);
+        print_row(layout, &grid, row);
     }
 }
 
@@ -423,8 +396,8 @@ static void print_sideways_name(Buf *out, const Column *column, size_t name_widt
     Buf name = {0};
     utf8_visible(&name, str_of(column->name));
     bool fits = utf8_width(buf_view(&name)) <= name_width;
-    if (!fits) page_wrap(out, buf_view(&name), 0, width);
-    put_padded(out, fits ? buf_view(&name) : STR(""), name_width, false);
+    if (!fits) lines_wrap(out, buf_view(&name), 0, width);
+    line_put_padded(out, fits ? buf_view(&name) : STR(""), name_width, false);
     buf_free(&name);
 }
 
@@ -456,9 +429,10 @@ static void print_sideways(Layout *layout, Arena *arena) {
             print_sideways_name(layout->out, &page->columns[i], name_width, page->width);
             for (size_t row = first; row < end; row++) {
                 Str text = shown_at(layout, row, i);
-                put_cell(layout->out, str_head(text, str_find(text, "\n")), row_widths[row], true);
+                line_put_fitted(layout->out, str_head(text, str_find(text, "\n")), row_widths[row],
+                                true);
             }
-            end_line(layout->out);
+            line_end(layout->out);
         }
     }
 }
@@ -491,7 +465,7 @@ static void lay_out(Page *page, Buf *out) {
 }
 
 void page_print(Page *page, Buf *out) {
-    memset(buf_reserve(page->words, BLOCK), 0, BLOCK);
+    memset(buf_reserve(page->words, TEXT_BLOCK), 0, TEXT_BLOCK);
     lay_out(page, out);
     page->words->length = page->cells->length = 0;
     arena_reset(&page->arena);

@@ -5,7 +5,8 @@
 #include "base/intern.h"
 #include "table/table.h"
 
-/* Where a cell's text is in Page.words, and how many columns it takes, unless it is prose. */
+/* Where a cell's text is in Page.words, and how many columns it takes. Prose, and names that may be
+ * shortened, have their length for that. */
 typedef struct {
     size_t at;
     uint32_t length, width;
@@ -31,8 +32,5 @@ static inline size_t page_cell_count(const Page *page) {
 
 /* Prints the page, and leaves it empty for the next. */
 void page_print(Page *page, Buf *out);
-
-/* Continues a line that already holds `indent` columns, and wraps to the same indent. */
-void page_wrap(Buf *out, Str text, size_t indent, size_t width);
 
 #endif
