@@ -6,6 +6,10 @@
 
 enum { VARINT_ROOM = 10 };
 
+static inline unsigned varint_size(uint64_t value) {
+    return (unsigned)(63 - __builtin_clzll(value | 1)) / 7 + 1;
+}
+
 static inline char *varint_put(char *at, uint64_t value) {
     for (; value > 0x7F; value >>= 7) *at++ = (char)(value | 0x80);
     *at = (char)value;

@@ -172,7 +172,7 @@ typedef struct {
 
 /* Further events that one stands for, in a scan that allows it. They share its kind, names, thread
  * and device, and its class, style and domain where it has those. None ends later than it does.
- * Their durations live as long as the trace. */
+ * Their durations live as long as the trace, and are 0 if it has no end. */
 typedef struct {
     const uint32_t *durations; /* in ns */
     size_t count;
@@ -183,8 +183,8 @@ enum { MOST_FORMS = 1024 };
 
 typedef struct {
     size_t kind;
-    /* The events of a chunk that have one form, from 1 to MOST_FORMS, differ only in their start,
-     * end and correlation ID. Each has both times, in order. 0 promises nothing. */
+    /* The events of a chunk that have one form, from 1 to MOST_FORMS, differ only in the values of
+     * their times and their serial_field. None ends before it starts. 0 promises nothing. */
     uint32_t form;
     bool is_repeat;   /* the chunk has given that form before, in this same Event */
     uint64_t lasting; /* a bit for each field whose text lives as long as the trace */
@@ -194,7 +194,7 @@ typedef struct {
 } Event;
 
 /* Text that is not lasting stays valid until the reader's arena is reset. What a sink changes in an
- * event, other than its times and correlation ID, it also finds in the event's repeats. */
+ * event, other than its times and serial number, it also finds in the event's repeats. */
 typedef void (*EventSink)(void *state, Event *event);
 
 /* What all the events of a chunk keep within, by which a scan may skip it. */
@@ -220,6 +220,11 @@ typedef struct {
     bool may_merge; /* from the scan: see AlikeEvents */
     bool is_light;  /* from the reader: starting threads would take longer than reading these */
 } EventChunks;
+
+/* The field that numbers the events of a kind. */
+static inline size_t serial_field(size_t kind) {
+    return kind == KIND_NVTX ? NVTX_RANGE_ID : EVENT_CORRELATION;
+}
 
 /* Clears the fields that the kind has. */
 static inline void event_start(Event *event, size_t kind, size_t detail_count) {

@@ -45,10 +45,15 @@ INLINED void blank_line(const Describer *d, const char *caption, Blank blank) {
     wording_leave(d->wording, blank);
 }
 
-static void correlation_line(const Describer *d) {
-    if (event_has(d->event, EVENT_CORRELATION))
-        blank_line(d, "Correlation ID: ", BLANK_CORRELATION);
+INLINED void serial_line(const Describer *d, const char *caption) {
+    Cell serial = d->event->fields[serial_field(d->event->kind)];
+    if (serial.kind == CELL_INT)
+        blank_line(d, caption, BLANK_SERIAL);
+    else
+        value_line(d, caption, serial);
 }
+
+static void correlation_line(const Describer *d) { serial_line(d, "Correlation ID: "); }
 
 static void put_bytes(Buf *out, Cell bytes) {
     if (bytes.kind == CELL_INT && bytes.integer >= 0)
@@ -254,8 +259,7 @@ static void json_lines(const Describer *d, Str json) {
 static void describe_nvtx(const Describer *d) {
     const Event *event = d->event;
     title_and_times(d);
-    if (range_style(event) == NVTX_START_END)
-        value_line(d, "RangeId: ", event->fields[NVTX_RANGE_ID]);
+    if (range_style(event) == NVTX_START_END) serial_line(d, "RangeId: ");
     thread_line(d);
     if (event_int(event, NVTX_CATEGORY)) value_line(d, "Category: ", event->fields[NVTX_CATEGORY]);
     value_line(d, "Payload: ", event->fields[NVTX_PAYLOAD]);

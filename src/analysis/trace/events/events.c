@@ -79,7 +79,7 @@ static void add_alike_rows(AlikeEvents alike, Batch *batch) {
     for (size_t i = 0; i < alike.count; i++) {
         Cell *row = batch_add_row(batch);
         memcpy(row, batch_row(batch, batch->rows - 2), (ROW_GPU + 1) * sizeof *row);
-        row[ROW_DURATION] = cell_int(alike.durations[i]);
+        row[ROW_DURATION].integer = alike.durations[i];
     }
 }
 

@@ -111,7 +111,7 @@ bool link_glance(LinkFinder *finder, const Glance *event, Glance *found) {
     RunCursor *cursor = &finder->sides[side];
     int64_t thread = event->shape->fields[EVENT_THREAD].integer;
     if (!kinds_hold(KINDS_OF_CALLS | KINDS_OF_EFFECTS, kind) ||
-        !find_records(cursor, side, thread, event->correlation))
+        !find_records(cursor, side, thread, event->serial))
         return true;
     const char *at = cursor->found.items[0].bytes.data;
     int64_t key = (int64_t)varint_take(&at);

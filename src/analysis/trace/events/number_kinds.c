@@ -45,13 +45,11 @@ bool find_number_kinds(const EventListing *listing, Table *table) {
     Trace *trace = listing->view->trace;
     const EventKind *kind = &trace->kinds.items[listing->only_kind];
     Search search = {listing->view, table->columns.items};
-    for (size_t i = 0, column = COMMON_COLUMNS; i < kind->detail_count; i++) {
-        if (kind->details[i].unlisted) continue;
-        if (kind->details[i].type == FIELD_NUMBER) {
-            vec_push(&table->job->arena, &search.fields, (NumberField){EVENT_DETAILS + i, column});
-            search.columns[column].kinds = 1U << CELL_EMPTY;
-        }
-        column++;
+    for (size_t i = 0; i < kind->detail_count; i++) {
+        size_t column = listing_field_column(listing, EVENT_DETAILS + i);
+        if (column == NOT_FOUND || kind->details[i].type != FIELD_NUMBER) continue;
+        vec_push(&table->job->arena, &search.fields, (NumberField){EVENT_DETAILS + i, column});
+        search.columns[column].kinds = 1U << CELL_EMPTY;
     }
     /* A range's only such field is its payload, which alike ranges lack. */
     EventVisitor visitor = {pick, take, &search, sizeof(ChunkMemo),

@@ -1,4 +1,4 @@
-/* A packed event is a head, its duration and correlation ID if it has them, and either its shape's
+/* A packed event is a head, its duration and serial number if it has them, and either its shape's
  * number or the shape in full. That is the kind, a mask of the fields, and for each a tag and a
  * value. Numbers are varints. Lasting text is kept as its address, and other text in place. */
 #include "analysis/trace/events/packed.h"
@@ -6,9 +6,10 @@
 #include "base/varint.h"
 
 /* The bits of a head. Those above them are the shape's number in its set plus 1, or 0. */
-enum { HAS_START = 1, HAS_END = 2, HAS_CORRELATION = 4, HEAD_BITS = 3 };
+enum { HAS_START = 1, HAS_END = 2, HAS_SERIAL = 4, HEAD_BITS = 3 };
 enum { TAG_LASTING = CELL_TEXT + 1 };
-/* Events that never repeat fill their kind's share, and leave room for the other kinds. */
+/* Events that never repeat fill their kind's share, and leave room for the other kinds. Those that
+ * are known to repeat have a second share. */
 enum { MOST_SHAPES = 4096, MOST_OF_A_KIND = 1024, LONGEST_SHAPE_TEXT = 256 };
 enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS };
 #define ODD_MULTIPLIER 0x9E3779B97F4A7C15U
@@ -33,8 +34,13 @@ static size_t field_count(const Trace *trace, size_t kind) {
     return EVENT_DETAILS + trace->kinds.items[kind].detail_count;
 }
 
-static inline bool is_of_shape(size_t field) {
-    return field >= EVENT_NAME && field != EVENT_CORRELATION;
+/* In a doctored export, the field may hold something else. Such an event is packed in full. */
+static inline bool has_serial(const Event *event) {
+    return event->fields[serial_field(event->kind)].kind == CELL_INT;
+}
+
+static inline bool is_of_shape(const Event *event, size_t field) {
+    return field >= EVENT_NAME && (field != serial_field(event->kind) || !has_serial(event));
 }
 
 static inline bool has_passing_text(const Event *event, size_t field) {
@@ -56,7 +62,7 @@ static uint64_t hash_text(Cell text) {
 static uint64_t hash_shape(const Event *event, size_t count) {
     uint64_t hash = event->kind;
     for (size_t i = EVENT_NAME; i < count; i++) {
-        if (i == EVENT_CORRELATION) continue;
+        if (i == serial_field(event->kind)) continue;
         const Cell *cell = &event->fields[i];
         hash = (hash << 11 | hash >> 53) +
                (has_passing_text(event, i) ? hash_text(*cell) : cell->large) * ODD_MULTIPLIER;
@@ -70,7 +76,7 @@ static bool has_shape(size_t kind, const Cell *fields, const EventShape *shape) 
         const Cell *a = &fields[i];
         const Cell *b = &shape->fields[i];
         if ((a->large != b->large || a->length != b->length || a->kind != b->kind) &&
-            i != EVENT_CORRELATION &&
+            i != serial_field(kind) &&
             !(a->kind == CELL_TEXT && b->kind == CELL_TEXT &&
               str_equal(cell_str(*a), cell_str(*b))))
             return false;
@@ -80,14 +86,16 @@ static bool has_shape(size_t kind, const Cell *fields, const EventShape *shape) 
 
 static bool add_shape(ShapeSet *set, const Event *event, size_t count, uint64_t hash) {
     uint16_t *of_kind = &set->of_kind[MIN(event->kind, KNOWN_KINDS)];
-    if (set->count == MOST_SHAPES || *of_kind == MOST_OF_A_KIND) return false;
+    if (set->count == MOST_SHAPES ||
+        *of_kind >= MOST_OF_A_KIND + (event->is_repeat ? MOST_OF_A_KIND : 0))
+        return false;
     for (size_t i = 0; i < count; i++)
         if (has_passing_text(event, i) && event->fields[i].length > LONGEST_SHAPE_TEXT)
             return false;
     EventShape *shape = arena_zeroed(set->arena, 1, sizeof *shape + count * sizeof(Cell));
     *shape = (EventShape){event->kind, count, hash};
     for (size_t i = 0; i < count; i++)
-        if (is_of_shape(i))
+        if (is_of_shape(event, i))
             shape->fields[i] = has_passing_text(event, i) ? cell_keep(set->arena, event->fields[i])
                                                           : event->fields[i];
     set->shapes[set->count++] = shape;
@@ -120,6 +128,7 @@ void shapes_unite(Shapes *shapes) {
 
 /* The shape's number plus 1, or 0 if there is no room for it. */
 static uint16_t number_shape(ShapeSet *set, const Event *event, size_t count) {
+    if (event_has(event, serial_field(event->kind)) && !has_serial(event)) return 0;
     if (!set->slots) {
         set->shapes = arena_bytes(set->arena, MOST_SHAPES * sizeof(const EventShape *));
         set->slots = arena_new(set->arena, uint16_t, SLOTS);
@@ -134,7 +143,7 @@ static void pack_shape(const Event *event, size_t count, Buf *out) {
     size_t room = (count + 1) * 2 * (VARINT_ROOM + 1);
     uint64_t present = 0;
     for (size_t i = 0; i < count; i++) {
-        present |= (uint64_t)(is_of_shape(i) && event_has(event, i)) << i;
+        present |= (uint64_t)(is_of_shape(event, i) && event_has(event, i)) << i;
         if (has_passing_text(event, i)) room += event->fields[i].length;
     }
     char *at = varint_put(varint_put(buf_reserve(out, room), event->kind), present);
@@ -179,11 +188,11 @@ void event_pack(Packer *packer, const Event *event, Buf *out) {
     size_t number = *known;
     size_t head = number << HEAD_BITS | (event_has(event, EVENT_START) ? HAS_START : 0U) |
                   (event_has(event, EVENT_END) ? HAS_END : 0U) |
-                  (event_has(event, EVENT_CORRELATION) ? HAS_CORRELATION : 0U);
+                  (has_serial(event) ? HAS_SERIAL : 0U);
     char *at = varint_put(buf_reserve(out, 4 * (size_t)VARINT_ROOM), head);
     if (head & HAS_END)
         at = varint_put(at, event->fields[EVENT_END].large - (uint64_t)event_key(event));
-    if (head & HAS_CORRELATION) at = varint_put(at, event->fields[EVENT_CORRELATION].large);
+    if (head & HAS_SERIAL) at = varint_put(at, event->fields[serial_field(event->kind)].large);
     if (number) at = varint_put(at, worker);
     out->length = (size_t)(at - out->data);
     if (!number) pack_shape(event, field_count(shapes->trace, event->kind), out);
@@ -191,10 +200,10 @@ void event_pack(Packer *packer, const Event *event, Buf *out) {
 
 Glance packed_glance(const Shapes *shapes, int64_t key, const char *packed) {
     size_t head = varint_take(&packed);
-    Glance glance = {NULL, head & HAS_START, head & HAS_END, head & HAS_CORRELATION};
+    Glance glance = {NULL, head & HAS_START, head & HAS_END, head & HAS_SERIAL};
     if (glance.has_start) glance.start = key;
     if (glance.has_end) glance.end = time_add(key, (int64_t)varint_take(&packed));
-    if (glance.has_correlation) glance.correlation = (int64_t)varint_take(&packed);
+    if (glance.has_serial) glance.serial = (int64_t)varint_take(&packed);
     if (head >> HEAD_BITS)
         glance.shape = shapes->workers[varint_take(&packed)].shapes[(head >> HEAD_BITS) - 1];
     glance.in_full = packed;
@@ -206,6 +215,7 @@ void event_unpack(const Shapes *shapes, int64_t key, const char *packed, Event *
     if (glance.shape) {
         event->kind = glance.shape->kind;
         event->form = 0;
+        event->is_repeat = false;
         event->lasting = UINT64_MAX;
         memcpy(event->fields, glance.shape->fields, glance.shape->count * sizeof(Cell));
     } else {
@@ -213,7 +223,7 @@ void event_unpack(const Shapes *shapes, int64_t key, const char *packed, Event *
     }
     if (glance.has_start) event->fields[EVENT_START] = cell_int(glance.start);
     if (glance.has_end) event->fields[EVENT_END] = cell_int(glance.end);
-    if (glance.has_correlation) event->fields[EVENT_CORRELATION] = cell_int(glance.correlation);
+    if (glance.has_serial) event->fields[serial_field(event->kind)] = cell_int(glance.serial);
 }
 
 int packed_compare(const Shapes *shapes, int64_t key, const char *a, const char *b) {

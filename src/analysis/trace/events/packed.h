@@ -1,5 +1,5 @@
 /* Events packed to a few bytes each. Most differ from an earlier one only in their times and
- * correlation ID, so the other fields are kept once, as a shape. */
+ * serial number, so the other fields are kept once, as a shape. */
 #ifndef NSIFT_ANALYSIS_TRACE_EVENTS_PACKED_H
 #define NSIFT_ANALYSIS_TRACE_EVENTS_PACKED_H
 
@@ -8,7 +8,7 @@
 typedef struct {
     size_t kind, count;
     uint64_t hash;
-    Cell fields[]; /* with no times or correlation ID */
+    Cell fields[]; /* with no times or serial number */
 } EventShape;
 
 /* Each of the job's workers has shapes of its own, so that they pack without a lock. */
@@ -41,8 +41,8 @@ void event_unpack(const Shapes *shapes, int64_t key, const char *packed, Event *
 /* A packed event at a glance. The numbers that it lacks are 0. */
 typedef struct {
     const EventShape *shape; /* NULL if it was packed in full */
-    bool has_start, has_end, has_correlation;
-    int64_t start, end, correlation;
+    bool has_start, has_end, has_serial;
+    int64_t start, end, serial;
     const char *in_full; /* where its other fields are, if it has no shape */
 } Glance;
 

@@ -47,6 +47,15 @@ void listing_add_columns(const EventListing *listing, Table *table) {
     if (kind != NOT_FOUND) add_typed_columns(table, &listing->view->trace->kinds.items[kind], kind);
 }
 
+size_t listing_field_column(const EventListing *listing, size_t field) {
+    if (field == EVENT_CORRELATION) return ROW_CORRELATION;
+    if (listing->only_kind == NOT_FOUND) return NOT_FOUND;
+    const EventField *details = listing->view->trace->kinds.items[listing->only_kind].details;
+    size_t column = COMMON_COLUMNS;
+    for (size_t i = 0; i < field - EVENT_DETAILS; i++) column += !details[i].unlisted;
+    return details[field - EVENT_DETAILS].unlisted ? NOT_FOUND : column;
+}
+
 size_t listing_fact_column(const EventListing *listing, Fact fact) {
     if (!fact_column(fact, listing->only_kind)) return NOT_FOUND;
     size_t column = listing->table->columns.count;
@@ -128,7 +137,7 @@ void row_fill_rest(RowMaker *maker, const Event *event, Cell *row) {
                               [BLANK_END] = end,
                               [BLANK_DURATION] = time_between(start, end),
                               [BLANK_LATENCY] = fill_rest(maker, event, row, described),
-                              [BLANK_CORRELATION] = event_int(event, EVENT_CORRELATION)};
+                              [BLANK_SERIAL] = event_int(event, serial_field(event->kind))};
     if (described)
         row[ROW_DESCRIPTION] = cell_text(wording_fill(&maker->wording, values, maker->text));
 }

@@ -42,7 +42,9 @@ typedef struct EventBranch {
 } EventBranch;
 
 void listing_add_columns(const EventListing *listing, Table *table);
-/* The column of that fact, or NOT_FOUND. */
+/* The column of that fact, or of the correlation ID or one of the kind's own fields; or NOT_FOUND.
+ */
+size_t listing_field_column(const EventListing *listing, size_t field);
 size_t listing_fact_column(const EventListing *listing, Fact fact);
 /* Whether the column's cells come from other events too. */
 bool listing_column_is_linked(const EventListing *listing, size_t column);

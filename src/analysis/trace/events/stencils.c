@@ -5,8 +5,8 @@ enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS, MOST_STENCILS = SLOTS / 4 };
 
 typedef struct {
     const EventShape *shape, *linked; /* the second may be NULL */
-    bool has_correlation;
-    size_t latency_column; /* or NOT_FOUND */
+    bool has_end, has_serial;
+    size_t serial_column, latency_column; /* or NOT_FOUND */
     Wording wording;
     Cell row[]; /* of the kind's branch, if it has one */
 } Stencil;
@@ -48,7 +48,12 @@ static const Stencil *build_stencil(Printer *printer, const Record *record, cons
     row_fill_plain(maker, &event, stencil->row);
     row_word_rest(maker, &event, stencil->row);
     size_t latency = listing_fact_column(listing, FACT_LATENCY);
-    *stencil = (Stencil){own->shape, linked->shape, own->has_correlation,
+    *stencil = (Stencil){own->shape,
+                         linked->shape,
+                         own->has_end,
+                         own->has_serial,
+                         own->has_serial ? listing_field_column(listing, serial_field(event.kind))
+                                         : NOT_FOUND,
                          latency != NOT_FOUND && stencil->row[latency].kind ? latency : NOT_FOUND,
                          wording_keep(&maker->wording, arena)};
     printer->stencils->count++;
@@ -63,7 +68,7 @@ static const Stencil *find_stencil(Printer *printer, const Record *record, const
     size_t slot = hash * ODD_MULTIPLIER >> (64 - SLOT_BITS);
     for (const Stencil *each = NULL; (each = stencils->slots[slot]); slot = (slot + 1) % SLOTS)
         if (each->shape == own->shape && each->linked == linked->shape &&
-            each->has_correlation == own->has_correlation)
+            each->has_end == own->has_end && each->has_serial == own->has_serial)
             return each;
     if (stencils->count == MOST_STENCILS) return NULL;
     return stencils->slots[slot] = build_stencil(printer, record, own, linked);
@@ -83,13 +88,13 @@ static inline void end_row(const Printer *printer, const EventBranch *branch, co
 static void copy_stencil(const Printer *printer, const Stencil *stencil, const Glance *own,
                          const Glance *linked) {
     size_t kind = own->shape->kind;
-    int64_t values[BLANKS] = {[BLANK_START] = own->start,
-                              [BLANK_END] = own->end,
-                              [BLANK_DURATION] = time_between(own->start, own->end),
-                              [BLANK_LATENCY] = kind == KIND_CUDA_API
-                                                    ? time_between(own->start, linked->start)
-                                                    : time_between(linked->start, own->start),
-                              [BLANK_CORRELATION] = own->correlation};
+    int64_t values[BLANKS] = {
+        [BLANK_START] = own->start,
+        [BLANK_END] = own->end,
+        [BLANK_DURATION] = own->has_end ? time_between(own->start, own->end) : 0,
+        [BLANK_LATENCY] = kind == KIND_CUDA_API ? time_between(own->start, linked->start)
+                                                : time_between(linked->start, own->start),
+        [BLANK_SERIAL] = own->serial};
     const EventBranch *branch = branch_of(printer->listing, kind);
     size_t width = 0;
     Cell *row = begin_row(printer, branch, &width);
@@ -97,7 +102,7 @@ static void copy_stencil(const Printer *printer, const Stencil *stencil, const G
     row[ROW_START].integer = own->start;
     row[ROW_END].integer = own->end;
     row[ROW_DURATION].integer = values[BLANK_DURATION];
-    row[ROW_CORRELATION].integer = own->correlation;
+    if (stencil->serial_column != NOT_FOUND) row[stencil->serial_column].integer = own->serial;
     if (stencil->latency_column != NOT_FOUND)
         row[stencil->latency_column].integer = values[BLANK_LATENCY];
     if (row_is_described(printer->listing, row))
@@ -123,7 +128,7 @@ static void build_row(Printer *printer, const Record *record) {
 
 /* A copy's throughput depends on its duration, and has no blank. */
 static bool suits_stencil(const Glance *event) {
-    return event->shape && event->has_start && event->has_end && event->start <= event->end &&
+    return event->shape && event->has_start && (!event->has_end || event->start <= event->end) &&
            event->shape->kind != KIND_MEMCPY;
 }
 

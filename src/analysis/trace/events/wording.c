@@ -62,7 +62,7 @@ static inline char *write_blank(char *at, Blank blank, int64_t value) {
         size = 0 - size;
     }
     if (blank <= BLANK_END) return write_time(at, size);
-    return blank == BLANK_CORRELATION ? number_write_uint(at, size) : write_duration(at, size);
+    return blank == BLANK_SERIAL ? number_write_uint(at, size) : write_duration(at, size);
 }
 
 Str wording_fill(const Wording *wording, const int64_t *values, Arena *arena) {

@@ -4,14 +4,7 @@
 
 #include "base/buf.h"
 
-typedef enum {
-    BLANK_START,
-    BLANK_END,
-    BLANK_DURATION,
-    BLANK_LATENCY,
-    BLANK_CORRELATION,
-    BLANKS
-} Blank;
+typedef enum { BLANK_START, BLANK_END, BLANK_DURATION, BLANK_LATENCY, BLANK_SERIAL, BLANKS } Blank;
 
 typedef struct {
     Buf text;

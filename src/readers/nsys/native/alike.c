@@ -11,7 +11,7 @@ enum { VARINT_MORE = 0x80 }; /* the bit of a varint's byte that says another fol
  * holds a group's index plus 1. */
 struct AlikeIndex {
     uint16_t by_outline[TABLE_SLOTS], by_content[TABLE_SLOTS];
-    uint64_t outlines[MOST_ALIKE_GROUPS]; /* of each group */
+    uint64_t outlines[MOST_ALIKE_GROUPS], contents[MOST_ALIKE_GROUPS]; /* of each group */
 };
 
 /* Sixteen bytes, which both x86-64 and aarch64 work on at once. */
@@ -77,11 +77,12 @@ PROTO_INLINE uint16_t *find_outline(const AlikeGroups *groups, uint64_t outline,
     return NULL;
 }
 
-PROTO_INLINE uint16_t *find_content(const AlikeGroups *groups, Str message, const uint8_t *mask) {
-    uint64_t content = content_of(message, mask);
+PROTO_INLINE uint16_t *find_content(const AlikeGroups *groups, Str message, uint64_t content) {
     for (size_t i = 0; i < MOST_PROBES; i++) {
         uint16_t *slot = &groups->index->by_content[slot_for(content, i)];
-        if (!*slot || belongs(message, &groups->groups.items[*slot - 1])) return slot;
+        if (!*slot || (groups->index->contents[*slot - 1] == content &&
+                       belongs(message, &groups->groups.items[*slot - 1])))
+            return slot;
     }
     return NULL;
 }
@@ -107,13 +108,13 @@ PROTO_INLINE bool read_member(const AlikeGroups *groups, size_t number, Str mess
                               AlikeMember *member) {
     const AlikeGroup *group = &groups->groups.items[number];
     uint64_t start = varint_at(message, group->start_at);
-    uint64_t end = varint_at(message, group->end_at);
+    uint64_t end = group->end_at ? varint_at(message, group->end_at) : start;
     *member = (AlikeMember){message,
                             (uint32_t)number,
                             (uint32_t)(end - start),
                             start,
-                            group->correlation_at ? varint_at(message, group->correlation_at) : 0,
-                            group->correlation_at != 0};
+                            group->serial_at ? varint_at(message, group->serial_at) : 0,
+                            group->serial_at != 0};
     return has_duration(start, end);
 }
 
@@ -124,11 +125,15 @@ bool alike_find(AlikeGroups *groups, Str message, AlikeMember *member) {
     if (!belongs(message, &groups->groups.items[*next])) {
         const uint16_t *slot = find_outline(groups, outline_of(message), message.length);
         if (slot && *slot)
-            slot = find_content(groups, message, groups->groups.items[*slot - 1].mask);
+            slot = find_content(groups, message,
+                                content_of(message, groups->groups.items[*slot - 1].mask));
         if (!slot || !*slot) return false;
         *next = *slot - 1U;
     }
     groups->latest = *next;
+    AlikeGroup *group = &groups->groups.items[*next];
+    if (group->is_lone) groups->lone[group->kind]--;
+    group->is_lone = false;
     return read_member(groups, *next, message, member);
 }
 
@@ -151,31 +156,32 @@ static bool mask_numbers(uint8_t *mask, Str message, Str part, uint64_t shared, 
 
 bool alike_start(AlikeGroups *groups, Str message, const Slots *slots, const Likeness *likeness,
                  AlikeMember *member) {
-    uint64_t start = slot_number(slots, likeness->start);
-    uint64_t end = slot_number(slots, likeness->end);
-    if (groups->groups.count == MOST_ALIKE_GROUPS || !has_fit_length(message) ||
-        !slot_has(slots, likeness->start) || !slot_has(slots, likeness->end) ||
-        !has_duration(start, end))
+    unsigned last = likeness->end ? likeness->end : likeness->start;
+    if (!alike_has_room(groups, likeness->kind) || !has_fit_length(message) ||
+        !slot_has(slots, likeness->start) || !slot_has(slots, last) ||
+        !has_duration(slot_number(slots, likeness->start), slot_number(slots, last)))
         return false;
     uint8_t *mask = memset(arena_bytes(groups->arena, message.length), UINT8_MAX, message.length);
     size_t places[SLOTS] = {0};
     size_t places_in_body[SLOTS];
     if (!mask_numbers(mask, message, slots->whole, likeness->shared, places) ||
         !mask_numbers(mask, message, slots->body, likeness->shared_in_body, places_in_body) ||
-        !places[likeness->start] || !places[likeness->end])
+        !places[likeness->start] || !places[last])
         return false;
 
     if (!groups->index) groups->index = arena_new(groups->arena, struct AlikeIndex, 1);
     uint64_t outline = outline_of(message);
     uint16_t *known = find_outline(groups, outline, message.length);
-    uint16_t *slot =
-        known ? find_content(groups, message, *known ? groups->groups.items[*known - 1].mask : mask)
-              : NULL;
+    if (!known) return false;
+    uint64_t content = content_of(message, *known ? groups->groups.items[*known - 1].mask : mask);
+    uint16_t *slot = find_content(groups, message, content);
     if (!slot || *slot) return false;
     groups->index->outlines[groups->groups.count] = outline;
+    groups->index->contents[groups->groups.count] = content;
+    groups->lone[likeness->kind]++;
     vec_push(groups->arena, &groups->groups,
              (AlikeGroup){likeness->kind, mask, places[likeness->start], places[likeness->end],
-                          places[likeness->correlation], message});
+                          places[likeness->serial], message, .is_lone = true});
     *slot = (uint16_t)groups->groups.count;
     if (!*known) *known = *slot;
     return read_member(groups, *slot - 1U, message, member);

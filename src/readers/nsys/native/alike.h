@@ -3,7 +3,7 @@
  * A program repeats itself, so most events differ from an earlier one only in the digits of some
  * numbers: times, IDs and sizes. The first of a group is decoded, and gives a mask that leaves
  * those digits out. An event with the same bytes under that mask has the same fields in the same
- * places, so it is as sound as the first, and only its times and correlation ID need reading. */
+ * places, so it is as sound as the first, and only its times and serial number need reading. */
 #ifndef NSIFT_READERS_NSYS_NATIVE_ALIKE_H
 #define NSIFT_READERS_NSYS_NATIVE_ALIKE_H
 
@@ -15,8 +15,8 @@
 /* How events of one kind are alike. Fields that are no varints must always be equal. */
 typedef struct {
     KindId kind;
-    unsigned start, end;     /* the fields of its times, */
-    unsigned correlation;    /* and of its correlation ID, or 0 */
+    unsigned start, end;     /* the fields of its times; `end` is 0 for a moment */
+    unsigned serial;         /* the field that gives its serial_field, or 0 */
     uint64_t shared;         /* a FIELD_BIT for each number that must be equal, */
     uint64_t shared_in_body; /* and the same for the message of its own variant, if it has one */
 } Likeness;
@@ -25,28 +25,36 @@ typedef struct {
     KindId kind;
     const uint8_t *mask;
     size_t start_at, end_at; /* where its times are in a message, */
-    size_t correlation_at;   /* and its correlation ID, or 0 if all members have the first one's */
+    size_t serial_at;        /* and its serial number, or 0 if all members have the first one's */
     Str message;             /* of the first member */
     size_t next;             /* the group that came after it the last time */
+    bool is_lone;            /* it has only one member so far */
 } AlikeGroup;
 
 /* What sets an event apart from the others of its group. */
 typedef struct {
     Str message;
     uint32_t group, duration;
-    uint64_t start, correlation;
-    bool has_correlation;
+    uint64_t start, serial;
+    bool has_serial;
 } AlikeMember;
 
-enum { MOST_ALIKE_GROUPS = MOST_FORMS };
+enum { MOST_ALIKE_GROUPS = MOST_FORMS, MOST_LONE_GROUPS = 192 };
 
 /* Lives in `arena`, and points into the unpacked batch. */
 typedef struct {
     Arena *arena;
     VEC(AlikeGroup) groups;
-    struct AlikeIndex *index; /* NULL until there is a group */
-    size_t latest;            /* the group that was found last */
+    struct AlikeIndex *index;   /* NULL until there is a group */
+    size_t latest;              /* the group that was found last */
+    uint16_t lone[KNOWN_KINDS]; /* how many groups of each kind have only one member */
 } AlikeGroups;
+
+/* Starting a group takes several times as long as decoding an event, so events that never repeat
+ * get only a few. */
+static inline bool alike_has_room(const AlikeGroups *groups, KindId kind) {
+    return groups->groups.count < MOST_ALIKE_GROUPS && groups->lone[kind] < MOST_LONE_GROUPS;
+}
 
 /* Finds the group of a stored event, if there is one for it. */
 bool alike_find(AlikeGroups *groups, Str message, AlikeMember *member);

@@ -45,12 +45,13 @@ static inline void bounder_add_correlation(Bounder *bounder, int64_t id) {
 }
 
 /* The first of its group was decoded, and has shown any flaws. */
-static inline void bounder_add_member(Bounder *bounder, const AlikeMember *member) {
+static inline void bounder_add_member(Bounder *bounder, const AlikeMember *member, KindId kind) {
     EventBounds *bounds = &bounder->batch.bounds;
     bounds->first = MIN(bounds->first, (int64_t)member->start);
     bounds->last = MAX(bounds->last, (int64_t)(member->start + member->duration));
     bounds->longest = MAX(bounds->longest, member->duration);
-    if (member->correlation) bounder_add_correlation(bounder, (int64_t)member->correlation);
+    if (member->serial && serial_field(kind) == EVENT_CORRELATION)
+        bounder_add_correlation(bounder, (int64_t)member->serial);
 }
 
 static inline void bounder_add(Bounder *bounder, Event *event) {

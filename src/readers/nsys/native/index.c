@@ -115,7 +115,9 @@ static bool survey_batch(void *shared, size_t worker, size_t task) {
         AlikeMember member;
         if (alike_find(&survey.keeper.alike, message, &member)) {
             keeper_add_member(&survey.keeper, &member);
-            if (survey.finds_bounds) bounder_add_member(&survey.bounder, &member);
+            if (survey.finds_bounds)
+                bounder_add_member(&survey.bounder, &member,
+                                   survey.keeper.alike.groups.items[member.group].kind);
             continue;
         }
         Slots stored;

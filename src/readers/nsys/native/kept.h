@@ -8,16 +8,23 @@
 #include "base/varint.h"
 #include "readers/nsys/native/alike.h"
 
+/* An event that is in no group. */
 typedef struct {
     Str message;
     KindSet kinds; /* those that it may turn out to be */
-    AlikeEvents alike;
 } KeptEvent;
+
+typedef struct {
+    Str message;
+    KindId kind;
+    AlikeEvents alike;
+} KeptGroup;
 
 /* A zeroed one has nothing. */
 typedef struct {
-    VEC(KeptEvent) events; /* those in no group, in the file's order, and then one for each group */
-    size_t groups;
+    Str singles; /* the events in no group, in the file's order; see singles_take */
+    const KeptGroup *groups;
+    size_t single_count, group_count;
     KindSet kinds;   /* it has all the batch's events of these kinds, */
     KindSet grouped; /* and some of those of these kinds are in groups */
     bool has_durations;
@@ -37,10 +44,11 @@ typedef struct {
     KindSet summed; /* the kinds to group, unless `repeats` */
     bool repeats;   /* it groups every kind, and only events that repeat; see Event.form */
     KeptBatch batch;
-    VEC(GroupSum) sums;          /* for each group, if `summed` has any kind */
-    Buf sequence;                /* if `repeats` */
-    uint64_t start, correlation; /* the latest in the sequence */
-    Str message; /* the event that is being decoded, or empty once it is in a group */
+    VEC(KeptEvent) singles;
+    VEC(GroupSum) sums;     /* for each group, if `summed` has any kind */
+    Buf sequence;           /* if `repeats` */
+    uint64_t start, serial; /* the latest in the sequence */
+    Str message;            /* the event that is being decoded, or empty once it is in a group */
 } Keeper;
 
 /* `kinds` are those to keep. */
@@ -54,7 +62,7 @@ void keeper_add_member(Keeper *keeper, const AlikeMember *member);
 /* After the current event is decoded: keeps it, if it is wanted and is in no group. */
 static inline void keeper_add(Keeper *keeper, KindSet kinds) {
     if (!keeper->message.length || !(kinds & keeper->batch.kinds)) return;
-    vec_push(keeper->alike.arena, &keeper->batch.events, (KeptEvent){keeper->message, kinds});
+    vec_push(keeper->alike.arena, &keeper->singles, (KeptEvent){keeper->message, kinds});
     if (keeper->repeats) buf_char(&keeper->sequence, 0);
 }
 
@@ -62,19 +70,27 @@ static inline void keeper_add(Keeper *keeper, KindSet kinds) {
 size_t keeper_size(const Keeper *keeper);
 KeptBatch keeper_copy(const Keeper *keeper, Arena *arena);
 
+/* Takes the next of KeptBatch.singles: its kinds and its length, as varints, and its message. */
+static inline KeptEvent singles_take(const char **at) {
+    KindSet kinds = varint_take(at);
+    size_t length = varint_take(at);
+    *at += length;
+    return (KeptEvent){{*at - length, length}, kinds};
+}
+
 /* A sequence is varints. A 0 stands for the next event that is in no group. A member has twice its
- * group's number plus 2, and plus 1 more with a correlation ID. Its duration follows, and then its
- * start and that ID, each as its difference from the one before.
+ * group's number plus 2, and plus 1 more with a serial number. Its duration follows, and then its
+ * start and that number, each as its difference from the one before.
  *
  * Takes the next event off it, and is false for a 0. `member` must still hold the one before. */
 static inline bool sequence_take(const char **at, AlikeMember *member) {
     uint64_t head = varint_take(at);
     if (!head) return false;
     member->group = (uint32_t)(head / 2 - 1);
-    member->has_correlation = head & 1;
+    member->has_serial = head & 1;
     member->duration = (uint32_t)varint_take(at);
     member->start += varint_take_signed(at);
-    if (member->has_correlation) member->correlation += varint_take_signed(at);
+    if (member->has_serial) member->serial += varint_take_signed(at);
     return true;
 }
 

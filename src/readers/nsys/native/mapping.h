@@ -59,7 +59,7 @@ PROTO_INLINE bool map_event(Decoder *decoder, Event *event, KindId kind, const S
 static inline bool groups_kind(const Decoder *decoder, KindId kind) {
     const Keeper *keeper = decoder->keeper;
     return keeper && (keeper->repeats || kinds_hold(keeper->summed, kind)) &&
-           keeper->alike.groups.count < MOST_ALIKE_GROUPS;
+           alike_has_room(&keeper->alike, kind);
 }
 
 /* A FIELD_BIT for each stored field that the table reads. */
@@ -74,7 +74,7 @@ static inline void offer_group(Decoder *decoder, const Slots *slots, Likeness li
                                uint64_t read, uint64_t read_in_body) {
     if (decoder->keeper->repeats) {
         likeness.shared |= read & ~(FIELD_BIT(likeness.start) | FIELD_BIT(likeness.end) |
-                                    FIELD_BIT(likeness.correlation));
+                                    FIELD_BIT(likeness.serial));
         likeness.shared_in_body |= read_in_body;
     }
     keeper_offer(decoder->keeper, slots, &likeness);

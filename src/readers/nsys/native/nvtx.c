@@ -5,6 +5,7 @@
 enum {
     TYPE = 1,
     START = 2,
+    RANGE_ID = 4,
     TEXT = 7,
     PAYLOAD = 8,
     THREAD = 9,
@@ -23,7 +24,7 @@ static const Mapping common[] = {{START, EVENT_START},        {END, EVENT_END},
                                  {TEXT, EVENT_NAME, AS_TEXT}, {0}};
 static const Mapping details[] = {{TYPE, NVTX_TYPE},
                                   {DOMAIN_ID, NVTX_DOMAIN_ID},
-                                  {4, NVTX_RANGE_ID},
+                                  {RANGE_ID, NVTX_RANGE_ID},
                                   {5, NVTX_CATEGORY},
                                   {6, NVTX_COLOR},
                                   {11, NVTX_END_THREAD},
@@ -75,9 +76,12 @@ static void read_payload(Decoder *decoder, Event *event, Proto m) {
         decoder->unread->payloads++;
 }
 
-static const Likeness likeness = {KIND_NVTX, START, END, 0,
-                                  FIELD_BIT(TYPE) | FIELD_BIT(THREAD) | FIELD_BIT(TEXT_ID) |
-                                      FIELD_BIT(DOMAIN_ID) | FIELD_BIT(TIME_UNIT)};
+static void offer_range(Decoder *decoder, const Slots *stored, bool is_mark) {
+    Likeness likeness = {KIND_NVTX, START, is_mark && !slot_has(stored, END) ? 0 : END, RANGE_ID,
+                         FIELD_BIT(TYPE) | FIELD_BIT(THREAD) | FIELD_BIT(TEXT_ID) |
+                             FIELD_BIT(DOMAIN_ID) | FIELD_BIT(TIME_UNIT)};
+    offer_group(decoder, stored, likeness, mapped_fields(common) | mapped_fields(details), 0);
+}
 
 static Cell time_in(const Slots *stored, unsigned field) {
     return slot_has(stored, field) ? cell_int((int64_t)slot_number(stored, field)) : (Cell){0};
@@ -114,7 +118,7 @@ void decode_nvtx(Decoder *decoder, const Slots *stored) {
     }
     bool is_plain = checked && !slot_bytes(stored, PAYLOAD).length;
     if (is_plain && groups_kind(decoder, KIND_NVTX))
-        offer_group(decoder, stored, likeness, mapped_fields(common) | mapped_fields(details), 0);
+        offer_range(decoder, stored, type == NVTX_MARK);
     if (is_plain && decoder->kinds) {
         if (slot_has(stored, TEXT_ID))
             native_string(decoder->native, slot_number(stored, TEXT_ID), &decoder->bad);

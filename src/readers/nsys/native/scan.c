@@ -37,7 +37,8 @@ bool native_plan_events(Trace *trace, const bool *wanted, EventChunks *chunks) {
         if (!(native->batch_kinds.items[i] & kinds)) continue;
         const KeptBatch *kept = &native->kept_batches.items[i];
         EventChunk chunk = {i, .way = way_to_read(kept, kinds, chunks->may_merge)};
-        cost += chunk.way == FROM_KEPT_EVENTS ? kept->events.count : MOST_LIGHT_EVENTS;
+        cost += chunk.way == FROM_KEPT_EVENTS ? kept->single_count + kept->group_count
+                                              : MOST_LIGHT_EVENTS;
         if (native->finds_bounds && !(native->batch_bounds.items[i].unbounded & kinds))
             chunk.bounds = native->batch_bounds.items[i].bounds;
         vec_push(&trace->job->arena, chunks, chunk);
@@ -83,33 +84,41 @@ static inline void give_member(Decoder *decoder, Event **forms, const AlikeMembe
     if (!event) event = forms[member->group] = decode_form(decoder, member);
     if (!event) return;
     event->fields[EVENT_START] = cell_int((int64_t)member->start);
-    event->fields[EVENT_END] = cell_int((int64_t)(member->start + member->duration));
-    if (member->has_correlation) /* of which 0 is none */
-        event->fields[EVENT_CORRELATION] =
-            member->correlation ? cell_int((int64_t)member->correlation) : (Cell){0};
+    if (event_has(event, EVENT_END))
+        event->fields[EVENT_END].large = member->start + member->duration;
+    size_t field = serial_field(event->kind);
+    if (member->has_serial) /* a correlation ID of 0 is none */
+        event->fields[field] = member->serial || field != EVENT_CORRELATION
+                                   ? cell_int((int64_t)member->serial)
+                                   : (Cell){0};
     decoder->sink(decoder->state, event);
     event->is_repeat = true;
 }
 
+static inline void read_single(Decoder *decoder, const char **singles, KindSet kinds) {
+    KeptEvent single = singles_take(singles);
+    if (single.kinds & kinds) decode_message(decoder, single.message);
+}
+
 static void read_kept_events(Decoder *decoder, const KeptBatch *kept, KindSet kinds) {
-    for (const KeptEvent *event = kept->events.items; event < vec_end(&kept->events); event++) {
-        decoder->alike = event->alike;
-        if (event->kinds & kinds) decode_message(decoder, event->message);
+    for (const char *at = kept->singles.data; at < kept->singles.data + kept->singles.length;)
+        read_single(decoder, &at, kinds);
+    for (const KeptGroup *group = kept->groups; group < kept->groups + kept->group_count; group++) {
+        decoder->alike = group->alike;
+        if (kinds_hold(kinds, group->kind)) decode_message(decoder, group->message);
     }
 }
 
 static void read_sequence(Decoder *decoder, const KeptBatch *kept, KindSet kinds) {
-    const KeptEvent *single = kept->events.items;
-    const KeptEvent *groups = single + kept->events.count - kept->groups;
-    Event **forms = arena_new(decoder->arena, Event *, kept->groups);
+    const char *singles = kept->singles.data;
+    Event **forms = arena_new(decoder->arena, Event *, kept->group_count);
     AlikeMember member = {0};
     const char *end = kept->sequence.data + kept->sequence.length;
     for (const char *at = kept->sequence.data; at < end;) {
         if (!sequence_take(&at, &member)) {
-            if (single->kinds & kinds) decode_message(decoder, single->message);
-            single++;
-        } else if (groups[member.group].kinds & kinds) {
-            member.message = groups[member.group].message;
+            read_single(decoder, &singles, kinds);
+        } else if (kinds_hold(kinds, kept->groups[member.group].kind)) {
+            member.message = kept->groups[member.group].message;
             give_member(decoder, forms, &member);
         }
     }
