@@ -102,6 +102,8 @@ static bool read_one(void *shared, size_t worker, size_t index) {
 }
 
 bool reports_read_traces(Job *job, Reports *reports, const Needs *needs, bool as_it_is) {
-    reports_each(job, reports, "reading reports", read_one, &(Reading){reports, needs, as_it_is});
+    Needs own = *needs;
+    own.rereads &= !reports->several; /* its memory would follow the number of files */
+    reports_each(job, reports, "reading reports", read_one, &(Reading){reports, &own, as_it_is});
     return reports_settle(job, reports);
 }

@@ -182,6 +182,8 @@ static void try_families(const StepSearch *search, Loop *loop, Arena *scratch) {
     Families found = find_families(search, folded, &all_ranges);
     const Family *families = found.items;
     size_t count = found.count;
+    const Family *failed = NULL;
+    int64_t failed_end = 0;
     for (const Family *tried = families; tried < ARRAY_END(families, MIN(count, MOST_TRIED));
          tried++) {
         /* The ranges of libraries, such as NCCL's, are calls and not the program's structure. */
@@ -190,6 +192,10 @@ static void try_families(const StepSearch *search, Loop *loop, Arena *scratch) {
                      (double)(tried - families) / MOST_TRIED);
         Interval all_phases = tried->hull;
         const Family *family = first_phase(families, count, tried, &all_phases);
+        if (family == failed && all_phases.end == failed_end)
+            continue; /* another phase of the same */
+        failed = family;
+        failed_end = all_phases.end;
         uint32_t only = first_if_recurring(search, folded, family);
         for (size_t i = 0; i < search->ranges.count; i++) {
             const Range *range = search_range(search, i);

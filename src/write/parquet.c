@@ -147,24 +147,19 @@ static void end_group(Writer *writer, Buf *out) {
     trunk->stretches.count = 0;
 }
 
-/* The most of `rows` that the current slice takes. */
-static size_t slice_room(const Parquet *parquet, size_t rows) {
-    return MIN(rows, SLICE_ROWS - parquet->rows % SLICE_ROWS);
-}
-
-static void add_rows(Job *job, Parquet *parquet, const Batch *batch, size_t row, size_t end) {
-    for (size_t i = 0; !row && end && i < parquet->width; i++)
-        chunk_next_batch(&parquet->chunks[i]);
-    while (row < end) {
-        size_t rows = slice_room(parquet, end - row);
-        for (size_t i = 0; i < parquet->width; i++)
-            chunk_add(job, &parquet->chunks[i], batch, i, row, rows);
-        row += rows;
-        parquet->rows += rows;
+/* `same` is NULL, or a table that has just got the same rows in its first columns. */
+static void add_rows(Job *job, Parquet *parquet, const Batch *batch, size_t first, size_t count,
+                     const Parquet *same) {
+    for (size_t i = 0; i < parquet->width; i++) {
+        Chunk *chunk = &parquet->chunks[i];
+        if (!first) chunk_next_batch(chunk);
+        if (!same || i >= same->width || !chunk_add_same(chunk, &same->chunks[i], count))
+            chunk_add(job, chunk, batch, i, first, count);
     }
+    parquet->rows += count;
 }
 
-/* Gives the branches their share of the rows that the trunk is about to get. */
+/* Gives the branches their share of the rows that the trunk has just got. */
 static void add_to_branches(const Writer *writer, const Batch *batch, size_t first, size_t rows) {
     Parquet *trunk = writer->state;
     size_t counts[MOST_BRANCHES];
@@ -175,7 +170,7 @@ static void add_to_branches(const Writer *writer, const Batch *batch, size_t fir
             end_stretch(writer->job, trunk);
         if (number >= writer->branch_count || !branch_of(writer, number)) continue;
         if (!trunk->latest.rows)
-            trunk->latest = (Stretch){number, trunk->rows + done,
+            trunk->latest = (Stretch){number, trunk->rows - rows + done,
                                       branch_of(writer, number)->rows + counts[number]};
         trunk->latest.rows += length;
         counts[number] += length;
@@ -183,8 +178,8 @@ static void add_to_branches(const Writer *writer, const Batch *batch, size_t fir
     for (size_t i = 0; i < writer->branch_count; i++) {
         Parquet *branch = branch_of(writer, i);
         if (!counts[i]) continue;
-        add_rows(writer->job, branch, &batch->branches[i], branch->taken,
-                 branch->taken + counts[i]);
+        add_rows(writer->job, branch, &batch->branches[i], branch->taken, counts[i],
+                 counts[i] == rows ? trunk : NULL);
         branch->taken += counts[i];
     }
 }
@@ -204,9 +199,9 @@ static void append(Writer *writer, const Batch *batch, Buf *out) {
     for (size_t i = 0; i < writer->branch_count; i++)
         if (branch_of(writer, i)) branch_of(writer, i)->taken = 0;
     for (size_t row = 0, rows = 0; row < batch->rows; row += rows) {
-        rows = slice_room(trunk, batch->rows - row);
+        rows = MIN(batch->rows - row, SLICE_ROWS - trunk->rows % SLICE_ROWS);
+        add_rows(writer->job, trunk, batch, row, rows, NULL);
         if (writer->branch_count) add_to_branches(writer, batch, row, rows);
-        add_rows(writer->job, trunk, batch, row, row + rows);
         if (is_full(writer)) end_group(writer, out);
     }
 }

@@ -6,7 +6,7 @@
 enum { MOST_TEXT_BYTES = 1 << 20, MOST_NUMBER_BYTES = 256 << 10, TRIAL_SHARE = 16 };
 /* At any size, it stays if its entries have this many cells each, as a few very long names do. */
 enum { TEXT_USES = 2, NUMBER_USES = 8 };
-enum { KNOWN_BITS = 10, KNOWN_CELLS = 1 << KNOWN_BITS, LEAST_ROWS_TO_KNOW = 4 * KNOWN_CELLS };
+enum { KNOWN_BITS = 12, KNOWN_CELLS = 1 << KNOWN_BITS, LEAST_ROWS_TO_KNOW = 2 * KNOWN_CELLS };
 #define ODD_MULTIPLIER 0x9E3779B97F4A7C15U
 
 typedef struct KnownCell {
@@ -155,14 +155,28 @@ void chunk_add(Job *job, Chunk *chunk, const Batch *batch, size_t column, size_t
     const Cell *cells = batch_row(batch, first) + column;
     size_t width = batch->width;
     if (chunk->spelled) {
-        chunk->count +=
+        size_t before = chunk->values.length;
+        chunk->latest.count =
             (holds_text(chunk) ? add_texts : add_numbers)(job, chunk, cells, width, rows, present);
+        chunk->latest.bytes = chunk->values.length - before;
+        chunk->count += chunk->latest.count;
         return;
     }
     chunk->count += is_uniform(cells, width, rows)
                         ? add_uniform(job, chunk, cells, rows, present)
                         : add_indices(job, chunk, cells, width, rows, present);
-    if (chunk->present.length % SLICE_ROWS == 0 && has_outgrown_dictionary(chunk)) spell_out(chunk);
+    if (chunk->present.length % SLICE_ROWS < rows && has_outgrown_dictionary(chunk))
+        spell_out(chunk);
+}
+
+bool chunk_add_same(Chunk *chunk, const Chunk *other, size_t rows) {
+    if (!chunk->spelled || !other->latest.count || chunk->column->type != other->column->type)
+        return false;
+    buf_str(&chunk->present, str_tail(buf_view(&other->present), other->present.length - rows));
+    buf_str(&chunk->values,
+            str_tail(buf_view(&other->values), other->values.length - other->latest.bytes));
+    chunk->count += other->latest.count;
+    return true;
 }
 
 void chunk_settle(Chunk *chunk) {

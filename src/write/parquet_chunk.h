@@ -17,6 +17,9 @@ typedef struct {
      * grown too large, is `spelled` out as Parquet's plain encoding has it. */
     Buf values;
     size_t count;
+    struct {
+        size_t count, bytes;
+    } latest;          /* what the latest chunk_add spelled out */
     Intern dictionary; /* of texts, or of the 8 bytes of numbers */
     size_t dictionary_size;
     bool spelled, was_spelled; /* the second is of the last row group */
@@ -29,9 +32,13 @@ typedef struct {
 /* Call this before the cells of another batch, whose texts may lie where earlier ones did. */
 void chunk_next_batch(Chunk *chunk);
 
-/* Appends the cells of that column in `rows` rows, from `first` on. They must be of one slice. */
+/* Appends the cells of that column in `rows` rows, from `first` on. They are at most a slice. */
 void chunk_add(Job *job, Chunk *chunk, const Batch *batch, size_t column, size_t first,
                size_t rows);
+
+/* The same for the very cells that `other` got last, which is faster. False if it cannot be done.
+ */
+bool chunk_add_same(Chunk *chunk, const Chunk *other, size_t rows);
 
 /* About the memory that the chunk's cells take. */
 static inline size_t chunk_size(const Chunk *chunk) {

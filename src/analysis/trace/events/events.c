@@ -251,7 +251,8 @@ static void add_needs(const Question *question, Needs *needs) {
     needs->call_tables |= listed.call_tables;
     needs->derived |= listed.derived;
     if (!question->purpose.summed || selects_by_time(question)) {
-        needs->skips = needs->rereads = true;
+        needs->skips = true;
+        needs->rereads = !arguments_has(question->arguments, "limit");
     } else {
         needs->summed |= KINDS_OF_SUMS;
         needs->many_scans = true; /* which keeps the other kinds too */

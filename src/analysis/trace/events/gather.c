@@ -30,7 +30,8 @@ typedef struct {
     Arena *arena; /* for one chunk, as is what follows up to `top` */
     Packer packer;
     RowMaker maker;
-    Buf packed;
+    Buf packings; /* in the arena, so that its bytes stay where they were as it grows */
+    Str packed;   /* the current event, or empty */
     Cell *row;
     int64_t arrival;
     Records events, links[LINK_SIDES];
@@ -107,8 +108,11 @@ static bool wants_links(const Pass *pass, Interval correlations) {
 }
 
 static Str packed(Worker *worker, const Event *event) {
-    if (!worker->packed.length) event_pack(&worker->packer, event, &worker->packed);
-    return buf_view(&worker->packed);
+    if (worker->packed.length) return worker->packed;
+    Buf *out = &worker->packings;
+    size_t start = out->length;
+    event_pack(&worker->packer, event, out);
+    return worker->packed = (Str){out->data + start, out->length - start};
 }
 
 static void offer(Worker *worker, const Event *event) {
@@ -149,8 +153,7 @@ static void pick(void *state, Event *event) {
         return;
     }
     if (id) worker->correlations = interval_hull(worker->correlations, (Interval){id, id});
-    vec_push(worker->arena, &worker->events,
-             (Record){event_key(event), arena_copy(worker->arena, packed(worker, event))});
+    vec_push(worker->arena, &worker->events, (Record){event_key(event), packed(worker, event)});
 }
 
 bool chunk_is_outside(const TraceView *view, const EventChunk *chunk) {
@@ -183,6 +186,7 @@ static bool read_chunk(void *shared, size_t index, size_t number) {
                  {&pass->store->shapes, index},
                  row_maker(pass->listing, arena, arena),
                  buf_in(arena),
+                 {0},
                  arena_new(arena, Cell, pass->listing->table->columns.count + worker->top.width),
                  (int64_t)task->index << CHUNK_SHIFT,
                  .correlations = NO_TIME,

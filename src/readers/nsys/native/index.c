@@ -162,7 +162,7 @@ static void add_unread(Unread *total, const Unread *more) {
 static KeptBatch keep_batch(Native *native, const Survey *survey) {
     enum { LEAST_SHRINKAGE = 3 };
     size_t size = keeper_size(&survey->keeper);
-    if (size > native->room_to_keep ||
+    if (!native->kept_kinds || size > native->room_to_keep ||
         (!native->keeps_bulk && size > survey->unpacked_size / LEAST_SHRINKAGE))
         return (KeptBatch){0};
     native->room_to_keep -= size;

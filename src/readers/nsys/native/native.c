@@ -26,7 +26,7 @@ Trace *native_open(Job *job, const Input *input, const Needs *needs, const char 
     native->trace.read_directly = true;
     native->room_to_keep =
         needs->rereads && !needs->many_scans ? MOST_KEPT_FOR_REREADING : MOST_KEPT_BYTES;
-    native->repeats = needs->rereads;
+    native->repeats = needs->rereads || needs->skips;
     native->keeps_bulk = needs->many_scans;
     native->summed = needs->summed;
     native->finds_bounds = needs->skips;
