@@ -252,7 +252,7 @@ static void add_needs(const Question *question, Needs *needs) {
     needs->derived |= listed.derived;
     if (!question->purpose.summed || selects_by_time(question)) {
         needs->skips = true;
-        needs->rereads = !arguments_has(question->arguments, "limit");
+        needs->rereads = !options->unsorted && !arguments_has(question->arguments, "limit");
     } else {
         needs->summed |= KINDS_OF_SUMS;
         needs->many_scans = true; /* which keeps the other kinds too */
