@@ -7,15 +7,8 @@ import pytest
 from support import seeds
 from support.ncu_writer import Instanced, Launch
 from support.nsys_export import Export
+from support.parquet import READERS
 from support.tools import EXAMPLE, corpus, module, on_terminal, read_csv, run
-
-READERS = {
-    "pyarrow": lambda path: module("pyarrow.parquet").read_table(path).to_pylist(),
-    "duckdb": lambda path: (
-        module("duckdb").connect().read_parquet(str(path)).to_arrow_table().to_pylist()
-    ),
-    "polars": lambda path: module("polars").read_parquet(path).to_dicts(),
-}
 
 
 def as_type_of(value, text):
@@ -112,3 +105,13 @@ def test_text_that_hardly_repeats_and_numbers_that_never_change(write, tmp_path)
     assert not columns["kernel"].has_dictionary_page and columns["a__same"].has_dictionary_page
     large = columns["a__large"].statistics
     assert (large.min, large.max) == (2**63 - 1, 2**63 + 1)
+
+
+@pytest.mark.parametrize("distinct", [2, 300, 20_000])
+def test_numbers_get_a_dictionary_if_they_repeat(save, tmp_path, distinct):
+    samples = {i: [i * 7919 % distinct, 5][: 1 + (i % 1000 > 3)] for i in range(1, 20_001)}
+    path = save(Export().samples({"A": 4, "B": 4}, samples))
+    group = check(tmp_path, "metrics", path).row_group(0)
+    time, _, a, b = (group.column(i) for i in range(4))
+    assert a.has_dictionary_page == (distinct < 20_000) and not time.has_dictionary_page
+    assert (a.statistics.min, a.statistics.max, b.statistics.null_count) == (0, distinct - 1, 80)

@@ -27,6 +27,21 @@ TEST(whole_numbers_have_printfs_digits) {
     for (int i = 0; i < ROUNDS; i++) check_whole(next_random(&seed) >> i % 64);
 }
 
+TEST(billionths_are_printfs_without_their_last_zeros) {
+    for (uint64_t i = 0, unit = 1; i<ROUNDS; i++, unit = unit> UINT32_MAX ? 1 : unit * 10) {
+        uint64_t value = (next_random(&seed) >> i % 64) / unit * unit;
+        char ours[NUMBER_ROOM];
+        char expected[NUMBER_ROOM];
+        *number_write_billionths(ours, value) = '\0';
+        int end = snprintf(expected, sizeof expected, "%llu.%09llu",
+                           (unsigned long long)value / 1000000000,
+                           (unsigned long long)value % 1000000000);
+        while (expected[end - 1] == '0') end--;
+        expected[end - (expected[end - 1] == '.')] = '\0';
+        assert_string_equal(ours, expected);
+    }
+}
+
 TEST(rounded_numbers_have_printfs_digits) {
     static const double divisors[] = {1000, 1024, 10000, -997};
     Buf ours = {0};
@@ -45,6 +60,7 @@ TEST(rounded_numbers_have_printfs_digits) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_numbers_have_printfs_digits),
+        cmocka_unit_test(billionths_are_printfs_without_their_last_zeros),
         cmocka_unit_test(rounded_numbers_have_printfs_digits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

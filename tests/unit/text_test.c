@@ -119,14 +119,32 @@ TEST(controls_and_stray_bytes_become_visible) {
 }
 
 TEST(the_fast_scan_stops_where_a_plain_loop_does) {
-    for (size_t at = 0; at < 20; at++) {
-        for (int byte = 0; byte < 256; byte++) {
-            char text[] = "abcdefghij klmnop~!#";
-            text[at] = (char)byte;
-            bool stops = byte < ' ' || byte > '~' || byte == ',' || byte == '"';
-            assert_int_equal(plain_length((Str){text, 20}, ',', '"'), stops ? at : 20);
+    enum { LONGEST = 40 };
+    for (size_t length = 1; length <= LONGEST; length++) {
+        for (size_t at = 0; at < length; at++) {
+            for (int byte = 0; byte < 256; byte++) {
+                char bytes[] = "abcdefghij klmnop~!#abcdefghij klmnop~!#";
+                bytes[at] = (char)byte;
+                Str text = {bytes, length};
+                bool control = byte < ' ' || byte > '~';
+                bool named = byte == ',' || byte == '"';
+                assert_int_equal(plain_length(text, ',', '"'), control || named ? at : length);
+                assert_int_equal(ascii_length(text, ',', '"'), byte > 0x7F || named ? at : length);
+                assert_int_equal(plain_lines_length(text), control && byte != '\n' ? at : length);
+            }
         }
     }
+}
+
+TEST(valid_text_may_hold_any_character) {
+    assert_true(utf8_is_valid((Str){"a\0μ→\xef\xbf\xbd\xf0\x9f\x98\x80", 14}));
+    assert_false(utf8_is_valid((Str){"a\0μ→\xef\xbf\xbd\xf0\x9f\x98\x80", 13}));
+    assert_int_equal(utf8_plain_length(STR("μs\"x"), '"', 0), 3);
+    assert_int_equal(utf8_plain_length(STR("μs\xc0\x80"), '"', 0), 3);
+    assert_true(utf8_lines_are_visible(STR("a μs\nb→")));
+    assert_false(utf8_lines_are_visible(STR("a\n\xc2\x9b")));
+    assert_false(utf8_lines_are_visible(STR("a\r\nb")));
+    assert_false(utf8_lines_are_visible(STR("a\xff")));
 }
 
 int main(void) {
@@ -140,6 +158,7 @@ int main(void) {
         cmocka_unit_test(shortened_paths_keep_the_file_and_the_folder_that_differs),
         cmocka_unit_test(controls_and_stray_bytes_become_visible),
         cmocka_unit_test(the_fast_scan_stops_where_a_plain_loop_does),
+        cmocka_unit_test(valid_text_may_hold_any_character),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
