@@ -19,10 +19,22 @@ CORPUS = Path(os.environ.get("NSIFT_CORPUS", ROOT.parent / "shared/corpus"))
 NSIGHT = Path(os.environ["NSIFT_NSIGHT"])
 NCU, NSYS = NSIGHT / "ncu", NSIGHT / "host/target-linux-x64/nsys"
 
+FIRST_RELEASE = "c37ac19"
 RESULTS = 2  # the field of a block's header that counts them
 SAMPLED_METRICS, SAMPLES_PER_FRAME = 18, 1000
 KERNELS_PER_STEP, EVENTS_PER_FRAME = 200, 9000
 KEY_METRICS = 50  # about as many as `diff` ranks in a report of `--set full`
+
+
+def first_release() -> Path:
+    """nsift 0.1, built from the repository's history."""
+    folder = WORK / f"nsift-{FIRST_RELEASE}"
+    if not (folder / "build/nsift").exists():
+        folder.mkdir(exist_ok=True)
+        sources = subprocess.check_output(["git", "-C", ROOT, "archive", FIRST_RELEASE])
+        subprocess.run(["tar", "-x", "-C", folder], input=sources, check=True)
+        subprocess.run(["make", "-C", folder], stdout=subprocess.DEVNULL, check=True)
+    return folder / "build/nsift"
 
 
 def launches(count: int) -> Path:

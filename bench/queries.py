@@ -75,15 +75,19 @@ def longest_events(nsift: str | Path, trace: Path, copy: Path, rounds: int) -> N
 def all_events(nsift: str | Path, rounds: int) -> None:
     trace = inputs.training(EVENTS)
     rows, text = (Command([nsift, "events", trace, "-f", kind], kind) for kind in ("csv", "text"))
-    measure_cpu([rows, text], rounds)
+    earlier = Command([inputs.first_release(), "events", trace, "-f", "csv"], "earlier")
+    measure_cpu([rows, text, earlier], 2 * rounds)
     with open(rows.output, newline="") as file:
         require(sum(1 for _ in csv.reader(file)) == EVENTS + 1, "the number of events")
-    line("`events -f csv`", figures(rows), "", "", "", verdict("128 MB", rows.megabytes <= 128))
+    share = rows.seconds / earlier.seconds
+    targets = verdict("half its time", share <= 0.5), verdict("128 MB", rows.megabytes <= 128)
+    beside = "nsift 0.1", figures(earlier), f"{share:.2f} of its time"
+    line("`events -f csv`", figures(rows), *beside, "; ".join(targets))
     share = text.seconds / rows.seconds
     target = verdict("2 times its time", share <= 2)
     line("`events -f text`", figures(text), "`-f csv`", "", f"{share:.1f} of its time", target)
-    rows.output.unlink()
-    text.output.unlink()
+    for command in rows, text, earlier:
+        command.output.unlink()
 
 
 def queries(nsift: str | Path, rounds: int) -> None:
@@ -99,36 +103,47 @@ def queries(nsift: str | Path, rounds: int) -> None:
     copy.unlink()
 
 
-def trace_export(nsift: str | Path, rounds: int) -> None:
-    trace, mine, theirs = inputs.ranges(EVENTS), WORK / "tables", WORK / "nsys.parquetdir"
+def export_beside_nsys(
+    nsift: str | Path, trace: Path, kind: str, table: str, rounds: int
+) -> tuple[Command, Command]:
+    """Requires the times of nsift's table of that kind to be those of nsys's `table`."""
+    mine, theirs = WORK / "tables", WORK / "nsys.parquetdir"
     ours = Command([nsift, "export", trace, "-o", mine], "ours", [mine])
-    words: list[str | Path] = [
-        NSYS,
-        "export",
-        "-q",
-        "true",
-        "-t",
-        "parquetdir",
-        "-o",
-        theirs,
-        trace,
-    ]
-    peer = Command(words, "log", [theirs])
+    options = "export -q true -t parquetdir -o".split()
+    peer = Command([NSYS, *options, theirs, trace], "log", [theirs])
     measure_cpu([ours, peer], rounds)
-    same = duckdb(f"""SELECT count(*) FROM (
-        SELECT start_ns, end_ns FROM '{mine}/events_nvtx.parquet'
-        INTERSECT ALL SELECT start, "end" FROM '{theirs}/NVTX_EVENTS.parquet')""")
-    same.run()
-    require(rows_of(same) == [[str(EVENTS)]], "the exported ranges")
+    our_times = f"SELECT start_ns, end_ns FROM '{mine}/events_{kind}.parquet'"
+    their_times = f"""SELECT start, "end" FROM '{theirs}/{table}.parquet'"""
+    counts = duckdb(f"""SELECT (SELECT count(*) FROM ({our_times} INTERSECT ALL {their_times})),
+        (SELECT count(*) FROM ({our_times})), (SELECT count(*) FROM ({their_times}))""")
+    counts.run()
+    require(len(set(rows_of(counts)[0])) == 1, f"the exported events of {trace.name}")
+    shutil.rmtree(mine)
+    shutil.rmtree(theirs)
+    return ours, peer
+
+
+def trace_exports(nsift: str | Path, rounds: int) -> None:
+    name = "`nsys export -t parquetdir`"
+    ours, peer = export_beside_nsys(nsift, inputs.ranges(EVENTS), "nvtx", "NVTX_EVENTS", 2 * rounds)
     ratio = peer.seconds / ours.seconds
     targets = (
         verdict(f"{EXPORT_RATIO}x", ratio >= EXPORT_RATIO),
         verdict(f"{EXPORT_MEGABYTES} MB", ours.megabytes <= EXPORT_MEGABYTES),
     )
-    name = "`nsys export -t parquetdir`"
-    line("`export`", figures(ours), name, figures(peer), f"{ratio:.1f}x", "; ".join(targets))
-    shutil.rmtree(mine)
-    shutil.rmtree(theirs)
+    job = "`export`, recorded ranges"
+    line(job, figures(ours), name, figures(peer), f"{ratio:.1f}x", "; ".join(targets))
+
+    ours = Command([nsift, "export", inputs.training(EVENTS), "-o", WORK / "tables"], "ours")
+    measure_cpu([ours], 1)
+    shutil.rmtree(WORK / "tables")
+    target = verdict(f"{EXPORT_MEGABYTES} MB", ours.megabytes <= EXPORT_MEGABYTES)
+    line("`export`, the training loop", figures(ours), "", "", "", target)
+
+    trace = inputs.CORPUS / "nsys/pytorch-10steps-a100.nsys-rep"
+    ours, peer = export_beside_nsys(nsift, trace, "kernel", "CUPTI_ACTIVITY_KIND_KERNEL", rounds)
+    ratio = peer.seconds / ours.seconds
+    line(f"`export`, {trace.stem}", figures(ours), name, figures(peer), f"{ratio:.1f}x", "")
 
 
 def database_size(nsift: str | Path) -> None:
@@ -151,5 +166,5 @@ def run_queries(nsift: str | Path, rounds: int) -> None:
     print("\n| Job | nsift | Peer | Its time and memory | Ratio | Target |\n" + "|---" * 6 + "|")
     queries(nsift, rounds)
     all_events(nsift, rounds)
-    trace_export(nsift, rounds)
+    trace_exports(nsift, rounds)
     database_size(nsift)
