@@ -134,6 +134,7 @@ static void end_group(Writer *writer, Buf *out) {
         branch->ends = branch->rows >= GROUP_MOST_ROWS / BRANCH_SHARE ||
                        group_size(branch) >= GROUP_MOST_BYTES / BRANCH_SHARE;
         widest = MAX(widest, branch->width);
+        for (size_t k = 0; k < branch->width; k++) chunk_forget_other(&branch->chunks[k]);
     }
     parallel_run(writer->job, NULL, widest, encode_column, NULL, writer);
     for (size_t i = 0; i < writer->branch_count; i++) {

@@ -59,17 +59,21 @@ static void spell_out(Chunk *chunk) {
     chunk->values.length = 0;
     for (size_t i = 0; i < chunk->count; i++) chunk_put_entry(chunk, indices[i], &chunk->values);
     chunk->spelled = true;
+    chunk->latest.count = 0;
+}
+
+static uint32_t add_entry(Chunk *chunk, Str entry) {
+    size_t known = chunk->dictionary.strings.count;
+    size_t index = intern_add(&chunk->dictionary, &chunk->arena, entry);
+    if (index == known) chunk->dictionary_size += entry.length + 3 * sizeof(Str);
+    return (uint32_t)index;
 }
 
 /* The cell's index in the dictionary, or UINT32_MAX if it is left empty. */
 static uint32_t look_up(Job *job, Chunk *chunk, Cell cell) {
     cell = cell_typed(job, chunk->column, cell, &chunk->converted);
     if (!cell.kind) return UINT32_MAX;
-    Str entry = holds_text(chunk) ? cell_str(cell) : KEY_OF(cell.large);
-    size_t known = chunk->dictionary.strings.count;
-    size_t index = intern_add(&chunk->dictionary, &chunk->arena, entry);
-    if (index == known) chunk->dictionary_size += entry.length + 3 * sizeof(Str);
-    return (uint32_t)index;
+    return add_entry(chunk, holds_text(chunk) ? cell_str(cell) : KEY_OF(cell.large));
 }
 
 static inline uint32_t index_of(Job *job, Chunk *chunk, const Cell *cell) {
@@ -148,34 +152,60 @@ void chunk_next_batch(Chunk *chunk) {
     chunk->era += holds_text(chunk);
 }
 
+static void end_rows(Chunk *chunk, size_t rows) {
+    if (!chunk->spelled && chunk->present.length % SLICE_ROWS < rows &&
+        has_outgrown_dictionary(chunk))
+        spell_out(chunk);
+}
+
 void chunk_add(Job *job, Chunk *chunk, const Batch *batch, size_t column, size_t first,
                size_t rows) {
     char *present = buf_reserve(&chunk->present, rows);
     chunk->present.length += rows;
     const Cell *cells = batch_row(batch, first) + column;
     size_t width = batch->width;
-    if (chunk->spelled) {
-        size_t before = chunk->values.length;
-        chunk->latest.count =
+    size_t before = chunk->values.length;
+    size_t count = 0;
+    if (chunk->spelled)
+        count =
             (holds_text(chunk) ? add_texts : add_numbers)(job, chunk, cells, width, rows, present);
-        chunk->latest.bytes = chunk->values.length - before;
-        chunk->count += chunk->latest.count;
-        return;
+    else if (is_uniform(cells, width, rows))
+        count = add_uniform(job, chunk, cells, rows, present);
+    else
+        count = add_indices(job, chunk, cells, width, rows, present);
+    chunk->count += count;
+    chunk->latest.count = count;
+    chunk->latest.bytes = chunk->values.length - before;
+    end_rows(chunk, rows);
+}
+
+static void add_others_indices(Chunk *chunk, const Chunk *other, Str bytes) {
+    size_t missing = other->dictionary.strings.count * sizeof(uint32_t) - chunk->of_other.length;
+    memset(buf_reserve(&chunk->of_other, missing), 0, missing);
+    chunk->of_other.length += missing;
+    uint32_t *own = (uint32_t *)(void *)chunk->of_other.data;
+    const uint32_t *theirs = (const uint32_t *)(const void *)bytes.data;
+    uint32_t *indices = (uint32_t *)(void *)buf_reserve(&chunk->values, bytes.length);
+    chunk->values.length += bytes.length;
+    for (size_t i = 0; i < bytes.length / sizeof *theirs; i++) {
+        if (!own[theirs[i]])
+            own[theirs[i]] = add_entry(chunk, other->dictionary.strings.items[theirs[i]]) + 1;
+        indices[i] = own[theirs[i]] - 1;
     }
-    chunk->count += is_uniform(cells, width, rows)
-                        ? add_uniform(job, chunk, cells, rows, present)
-                        : add_indices(job, chunk, cells, width, rows, present);
-    if (chunk->present.length % SLICE_ROWS < rows && has_outgrown_dictionary(chunk))
-        spell_out(chunk);
 }
 
 bool chunk_add_same(Chunk *chunk, const Chunk *other, size_t rows) {
-    if (!chunk->spelled || !other->latest.count || chunk->column->type != other->column->type)
+    if (chunk->spelled != other->spelled || !other->latest.count ||
+        chunk->column->type != other->column->type)
         return false;
     buf_str(&chunk->present, str_tail(buf_view(&other->present), other->present.length - rows));
-    buf_str(&chunk->values,
-            str_tail(buf_view(&other->values), other->values.length - other->latest.bytes));
+    Str values = str_tail(buf_view(&other->values), other->values.length - other->latest.bytes);
+    if (chunk->spelled)
+        buf_str(&chunk->values, values);
+    else
+        add_others_indices(chunk, other, values);
     chunk->count += other->latest.count;
+    end_rows(chunk, rows);
     return true;
 }
 
@@ -186,7 +216,7 @@ void chunk_settle(Chunk *chunk) {
 }
 
 void chunk_clear(Chunk *chunk) {
-    chunk->present.length = chunk->values.length = 0;
+    chunk->present.length = chunk->values.length = chunk->of_other.length = 0;
     arena_reset(&chunk->arena);
     *chunk = (Chunk){chunk->column,         chunk->present,
                      chunk->values,         .was_spelled = chunk->spelled && chunk->count,
@@ -197,6 +227,7 @@ void chunk_clear(Chunk *chunk) {
 void chunk_free(Chunk *chunk) {
     buf_free(&chunk->present);
     buf_free(&chunk->values);
+    buf_free(&chunk->of_other);
     buf_free(&chunk->converted);
     arena_free(&chunk->arena);
     mem_free(chunk->known);

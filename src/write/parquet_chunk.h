@@ -19,7 +19,9 @@ typedef struct {
     size_t count;
     struct {
         size_t count, bytes;
-    } latest;          /* what the latest chunk_add spelled out */
+    } latest; /* what the latest chunk_add gave `values`, unless it then spelled them out */
+    /* For chunk_add_same: each of the other chunk's indices as its own, plus 1; or 0. */
+    Buf of_other;
     Intern dictionary; /* of texts, or of the 8 bytes of numbers */
     size_t dictionary_size;
     bool spelled, was_spelled; /* the second is of the last row group */
@@ -39,6 +41,9 @@ void chunk_add(Job *job, Chunk *chunk, const Batch *batch, size_t column, size_t
 /* The same for the very cells that `other` got last, which is faster. False if it cannot be done.
  */
 bool chunk_add_same(Chunk *chunk, const Chunk *other, size_t rows);
+
+/* Call this when that other chunk is cleared. */
+static inline void chunk_forget_other(Chunk *chunk) { chunk->of_other.length = 0; }
 
 /* About the memory that the chunk's cells take. */
 static inline size_t chunk_size(const Chunk *chunk) {

@@ -139,5 +139,6 @@ void row_fill_rest(RowMaker *maker, const Event *event, Cell *row) {
                               [BLANK_LATENCY] = fill_rest(maker, event, row, described),
                               [BLANK_SERIAL] = event_int(event, serial_field(event->kind))};
     if (described)
-        row[ROW_DESCRIPTION] = cell_text(wording_fill(&maker->wording, values, maker->text));
+        row[ROW_DESCRIPTION] =
+            cell_text(wording_fill(&maker->wording, values, maker->times, maker->text));
 }

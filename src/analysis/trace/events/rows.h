@@ -55,6 +55,7 @@ typedef struct {
     Arena *text; /* gets what the cells point to, unless the event holds it */
     LinkFinder links;
     Wording wording; /* of the latest description */
+    TimeMemo times[2];
     NameMemo names;
     StackMemo stack;
 } RowMaker;

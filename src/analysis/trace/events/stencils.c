@@ -85,7 +85,7 @@ static inline void end_row(const Printer *printer, const EventBranch *branch, co
     if (branch) memcpy(batch_add_room(printer->batch), row, COMMON_COLUMNS * sizeof *row);
 }
 
-static void copy_stencil(const Printer *printer, const Stencil *stencil, const Glance *own,
+static void copy_stencil(Printer *printer, const Stencil *stencil, const Glance *own,
                          const Glance *linked) {
     size_t kind = own->shape->kind;
     int64_t values[BLANKS] = {
@@ -106,8 +106,8 @@ static void copy_stencil(const Printer *printer, const Stencil *stencil, const G
     if (stencil->latency_column != NOT_FOUND)
         row[stencil->latency_column].integer = values[BLANK_LATENCY];
     if (row_is_described(printer->listing, row))
-        row[ROW_DESCRIPTION] =
-            cell_text(wording_fill(&stencil->wording, values, &printer->batch->text));
+        row[ROW_DESCRIPTION] = cell_text(
+            wording_fill(&stencil->wording, values, printer->maker.times, &printer->batch->text));
     end_row(printer, branch, row);
 }
 

@@ -26,7 +26,17 @@ void wording_end(Wording *wording);
 /* A copy of an ended one, in `arena`. */
 Wording wording_keep(const Wording *wording, Arena *arena);
 
-/* The description, in `arena`. `values` has a number for each Blank; times are in ns. */
-Str wording_fill(const Wording *wording, const int64_t *values, Arena *arena);
+/* Times that are near each other begin with the same digits, which this remembers. Zeroed, it is
+ * empty. */
+typedef struct {
+    uint64_t first, span; /* the times that it serves, in ns */
+    uint32_t unit;        /* of their last digit */
+    uint32_t length;
+    char text[2 * sizeof(uint64_t)]; /* all but their last three digits */
+} TimeMemo;
+
+/* The description, in `arena`. `values` has a number for each Blank; times are in ns. `memos` are
+ * for the start and the end. */
+Str wording_fill(const Wording *wording, const int64_t *values, TimeMemo memos[2], Arena *arena);
 
 #endif
