@@ -249,10 +249,12 @@ void ranges_prepare(Ranges *ranges, Scope scope) {
     const RangeSet *all = &ranges->all;
     RangeSet *set = arena_new(ranges->arena, RangeSet, 1);
     *set = (RangeSet){all->list, all->count, scope, .index = all->index};
-    size_t sorted = 1;
-    while (sorted < all->count && by_cover(&all->list[sorted - 1], &all->list[sorted], &scope) <= 0)
-        sorted++;
-    if (sorted < all->count) {
+    bool sorted = true;
+    for (size_t i = 1; i < all->runs.count; i++) {
+        const Range *first = &all->list[all->runs.items[i].first];
+        sorted &= by_cover(first - 1, first, &scope) <= 0;
+    }
+    if (!sorted) {
         uint32_t *order = arena_new(ranges->arena, uint32_t, all->count);
         for (size_t i = 0; i < all->count; i++) order[i] = (uint32_t)i;
         sort_records(order, all->count, sizeof *order, by_process, (void *)all->list);

@@ -111,6 +111,10 @@ static int by_start(const void *a, const void *b, void *list) {
 
 static void sort_ranges(StepSearch *search) {
     Places *ranges = &search->ranges;
+    if (!ranges->count) return;
+    const Range *first = search_range(search, 0);
+    const Range *last = search_range(search, ranges->count - 1);
+    if (first->thread == last->thread && first->pushed == last->pushed) return; /* one RangeRun */
     size_t sorted = 1;
     while (sorted < ranges->count &&
            compare_starts(search_range(search, sorted - 1), search_range(search, sorted)) <= 0)

@@ -70,21 +70,45 @@ static bool mostly_alike(int64_t *values, size_t count) {
     return median > 0 && alike * 100 >= count * ALIKE_SHARE;
 }
 
-/* A loop's turns launch about equally much, and most of the process's work. Without GPU work, they
- * take about equally long, and most of the time that ranges cover. */
-static bool is_loop(const StepSearch *search, const Loop *loop, Interval all_ranges,
-                    Arena *scratch) {
+/* The ranges that may be a loop's steps: those of a family, or of only one of its names. */
+typedef struct {
+    const uint32_t *folded;
+    uint32_t family, only; /* the second may be NO_INDEX */
+    int64_t end;           /* of the last step */
+} Candidate;
+
+static bool is_of(const Candidate *candidate, const Range *range) {
+    return candidate->only == NO_INDEX ? candidate->folded[range->name] == candidate->family
+                                       : range->name == candidate->only;
+}
+
+/* Without GPU work, a loop's turns take about equally long, and most of the time that ranges cover.
+ */
+static bool takes_even_turns(const StepSearch *search, const Candidate *candidate,
+                             Interval all_ranges, Arena *scratch) {
+    int64_t *periods = arena_bytes(scratch, mem_product(search->ranges.count, sizeof *periods));
+    const Range *first = NULL;
+    const Range *latest = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < search->ranges.count; i++) {
+        const Range *range = search_range(search, i);
+        if (!is_of(candidate, range) || (latest && range->start < latest->end)) continue;
+        if (latest) periods[count++] = time_between(latest->start, range->start);
+        first = first ? first : range;
+        latest = range;
+    }
+    return first && count + 1 >= FEWEST_STEPS && mostly_alike(periods, count) &&
+           time_between(first->start, candidate->end) >=
+               time_between(all_ranges.start, all_ranges.end) / 2;
+}
+
+/* With it, they launch about equally much, and most of the process's work. */
+static bool launches_evenly(const StepSearch *search, const Loop *loop, Arena *scratch) {
     const LoopStep *steps = loop->steps.items;
     size_t count = loop->steps.count;
+    if (count < FEWEST_STEPS) return false;
     int64_t *sizes = arena_new(scratch, int64_t, count);
     Interval hull = {steps[0].start, steps[count - 1].end};
-    if (!search->work.count) {
-        for (size_t i = 1; i < count; i++)
-            sizes[i - 1] = time_between(steps[i - 1].start, steps[i].start);
-        return mostly_alike(sizes, count - 1) &&
-               time_between(hull.start, hull.end) >=
-                   time_between(all_ranges.start, all_ranges.end) / 2;
-    }
     const Activity *activity = search->view->activity;
     for (size_t i = 1; i < count; i++) loop->steps.items[i - 1].end = steps[i].start;
     double inside = 0;
@@ -196,17 +220,19 @@ static void try_families(const StepSearch *search, Loop *loop, Arena *scratch) {
             continue; /* another phase of the same */
         failed = family;
         failed_end = all_phases.end;
-        uint32_t only = first_if_recurring(search, folded, family);
-        for (size_t i = 0; i < search->ranges.count; i++) {
-            const Range *range = search_range(search, i);
-            if (only == NO_INDEX ? folded[range->name] == family->name : range->name == only)
-                add_step(search, range, loop);
-        }
-        loop->steps.items[loop->steps.count - 1].end = all_phases.end;
-        loop->source = STEPS_RANGES;
-        loop->name = ranges->names.items[only == NO_INDEX ? family->name : only].label;
+        Candidate candidate = {folded, family->name, first_if_recurring(search, folded, family),
+                               all_phases.end};
         arena_reset(scratch);
-        if (loop->steps.count >= FEWEST_STEPS && is_loop(search, loop, all_ranges, scratch)) return;
+        if (!search->work.count && !takes_even_turns(search, &candidate, all_ranges, scratch))
+            continue;
+        for (size_t i = 0; i < search->ranges.count; i++)
+            if (is_of(&candidate, search_range(search, i)))
+                add_step(search, search_range(search, i), loop);
+        loop->steps.items[loop->steps.count - 1].end = candidate.end;
+        loop->source = STEPS_RANGES;
+        loop->name =
+            ranges->names.items[candidate.only == NO_INDEX ? family->name : candidate.only].label;
+        if (!search->work.count || launches_evenly(search, loop, scratch)) return;
         loop->steps.count = 0;
     }
 }
