@@ -156,6 +156,7 @@ static bool write_entries(Export *export, const NamedTables *tables, size_t firs
             write_files(export, &planned[i], count - i);
         if (job_failed(job)) return false;
         list_table(export, &planned[i]);
+        if (planned[i].table->release) planned[i].table->release(planned[i].table);
     }
     return true;
 }

@@ -98,6 +98,8 @@ struct Table {
     bool (*prepare)(Table *table, Demand demand);
     /* Optional: whether it will make the rows of `branch` with its own; see table_adopt. */
     bool (*adopt)(Table *table, Table *branch, size_t number);
+    /* Optional: frees memory early, for a caller that is done with the table and builds more. */
+    void (*release)(Table *table);
     VEC(Branch) branches; /* by number; one that it lacks has no table */
     Demand demand;        /* counts unless there is a row limit; see table_demand */
     bool prepared;

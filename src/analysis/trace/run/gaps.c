@@ -19,6 +19,7 @@ typedef struct {
     const HostCalls *calls;
     const CpuSamples *samples;
     const StreamWaits *waits;
+    Buf *list; /* holds `gaps` */
     const Gap *gaps;
     size_t count;
 } GapsTable;
@@ -120,6 +121,8 @@ static bool read_gaps(const Table *table, size_t part, Batch *batch) {
     return true;
 }
 
+static void release(Table *table) { buf_free(((GapsTable *)table)->list); }
+
 static int longest_first(const void *left, const void *right, void *state) {
     (void)state;
     const Gap *a = left;
@@ -148,7 +151,8 @@ static Answer build(const Question *question) {
     gaps->samples = model_cpu_samples(model);
     if (absent || job_failed(job)) return answer_absent(absent);
     gaps->waits = stream_waits(view->activity, &job->arena);
-    Buf *list = buf_owned_by(model->arena);
+    Buf *list = gaps->list = buf_owned_by(model->arena);
+    gaps->table.release = release;
     GpuTimes times = view_gpu_times(view);
     for (const GpuTime *time = times.items; time < vec_end(&times); time++) {
         Arena scratch = {0};
