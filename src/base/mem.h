@@ -14,6 +14,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* For hashing: the high bits of a product with this depend on all bits of the other factor. */
+#define ODD_MULTIPLIER 0x9E3779B97F4A7C15U
 /* What two threads write to must be this far apart. On one cache line, it can double their time. */
 enum { THREAD_GAP = 128 };
 #define PRINTF_LIKE(format_index)                                                                  \

@@ -7,7 +7,6 @@ enum { MOST_TEXT_BYTES = 1 << 20, MOST_NUMBER_BYTES = 256 << 10, TRIAL_SHARE = 1
 /* At any size, it stays if its entries have this many cells each, as a few very long names do. */
 enum { TEXT_USES = 2, NUMBER_USES = 8 };
 enum { KNOWN_BITS = 12, KNOWN_CELLS = 1 << KNOWN_BITS, LEAST_ROWS_TO_KNOW = 2 * KNOWN_CELLS };
-#define ODD_MULTIPLIER 0x9E3779B97F4A7C15U
 
 typedef struct KnownCell {
     Cell cell;

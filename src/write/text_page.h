@@ -1,4 +1,4 @@
-/* Lays out the text format: fits a page of already formatted cells to the terminal's width. */
+/* Prints a page of the text format, whose cells are already worded, within the terminal's width. */
 #ifndef NSIFT_WRITE_TEXT_PAGE_H
 #define NSIFT_WRITE_TEXT_PAGE_H
 

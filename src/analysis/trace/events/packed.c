@@ -12,7 +12,6 @@ enum { TAG_LASTING = CELL_TEXT + 1 };
  * are known to repeat have a second share. */
 enum { MOST_SHAPES = 4096, MOST_OF_A_KIND = 1024, LONGEST_SHAPE_TEXT = 256 };
 enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS };
-#define ODD_MULTIPLIER 0x9E3779B97F4A7C15U
 
 typedef struct ShapeSet {
     Arena *arena;

@@ -1,7 +1,6 @@
 #include "analysis/trace/events/stencils.h"
 
 enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS, MOST_STENCILS = SLOTS / 4 };
-#define ODD_MULTIPLIER 0x9E3779B97F4A7C15U
 
 typedef struct {
     const EventShape *shape, *linked; /* the second may be NULL */

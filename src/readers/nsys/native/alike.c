@@ -4,7 +4,6 @@ enum { WORD = sizeof(uint64_t), LONGEST_MESSAGE = 512 };
 enum { SLOT_BITS = 11, TABLE_SLOTS = 1 << SLOT_BITS, MOST_PROBES = 8 };
 _Static_assert(2 * MOST_ALIKE_GROUPS <= TABLE_SLOTS, "the tables must stay half empty");
 enum { VARINT_MORE = 0x80 }; /* the bit of a varint's byte that says another follows */
-#define ODD_MULTIPLIER 0x9E3779B97F4A7C15U
 
 /* Finding a group takes two hash tables. A message's outline, which is its length and where its
  * varints end, gives a mask. The message's hash under that mask gives the group. A slot of either
