@@ -2,8 +2,8 @@
 #ifndef NSIFT_WRITE_TEXT_LAYOUT_H
 #define NSIFT_WRITE_TEXT_LAYOUT_H
 
+#include "write/text_cells.h"
 #include "write/text_names.h"
-#include "write/text_page.h"
 
 enum { WIDEST_KERNEL = 64, NARROWEST_KERNEL = 20 };
 
