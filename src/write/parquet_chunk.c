@@ -217,10 +217,15 @@ void chunk_settle(Chunk *chunk) {
 void chunk_clear(Chunk *chunk) {
     chunk->present.length = chunk->values.length = chunk->of_other.length = 0;
     arena_reset(&chunk->arena);
-    *chunk = (Chunk){chunk->column,         chunk->present,
-                     chunk->values,         .was_spelled = chunk->spelled && chunk->count,
-                     .arena = chunk->arena, .converted = chunk->converted,
-                     .known = chunk->known, .era = chunk->era + 1};
+    *chunk = (Chunk){chunk->column,
+                     chunk->present,
+                     chunk->values,
+                     .was_spelled = chunk->spelled && chunk->count,
+                     .arena = chunk->arena,
+                     .converted = chunk->converted,
+                     .known = chunk->known,
+                     .era = chunk->era + 1,
+                     .of_other = chunk->of_other};
 }
 
 void chunk_free(Chunk *chunk) {
