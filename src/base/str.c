@@ -44,8 +44,6 @@ int str_compare_naturally(Str a, Str b) {
     return left.length || right.length ? str_compare(left, right) : str_compare(a, b);
 }
 
-bool str_starts(Str s, const char *prefix) { return str_is(str_head(s, strlen(prefix)), prefix); }
-
 bool str_ends(Str s, const char *suffix) {
     size_t length = strlen(suffix);
     return s.length >= length && str_is(str_tail(s, s.length - length), suffix);

@@ -36,7 +36,10 @@ int str_compare(Str a, Str b);
 /* Numbers within them count by value: rank2 comes before rank10. */
 int str_compare_naturally(Str a, Str b);
 bool str_equal_nocase(Str a, Str b);
-bool str_starts(Str s, const char *prefix);
+static inline bool str_starts(Str s, const char *prefix) {
+    return str_is(str_head(s, strlen(prefix)), prefix);
+}
+
 bool str_ends(Str s, const char *suffix);
 
 /* The offset of `needle`, or s.length if there is none. */

@@ -63,7 +63,10 @@ static Trace *choose_reader(const Report *report, bool as_it_is) {
 
 bool report_read_trace(Report *report, const Needs *needs, bool as_it_is) {
     bool grown = needs_add(&report->needs, needs);
-    if (report->model && !(grown && report->model->trace->read_directly)) return true;
+    const Trace *earlier = report->model ? report->model->trace : NULL;
+    if (earlier && (!grown || !earlier->read_directly ||
+                    (earlier->surveyed_all && !*trace_unread(earlier, &report->needs))))
+        return true;
     Trace *trace = choose_reader(report, as_it_is);
     if (!trace) return false;
     if (report->shift) trace_set_shift(trace, report->shift);

@@ -120,7 +120,6 @@ static bool count_events(void *state, const Batch *batch, Str bytes) {
 /* The description without the lines that restate the event's own numbers, and so differ every time.
  */
 static int64_t description_number(Timeline *timeline, const Cell *row) {
-    static const char *const restating[] = {"Begins: ", "Ends: ", "Correlation ID: ", "Latency: "};
     Buf *text = timeline->text;
     text->length = 0;
     buf_str(text, cell_str(field_of(timeline, row, KIND)));
@@ -128,8 +127,9 @@ static int64_t description_number(Timeline *timeline, const Cell *row) {
     for (Str rest = cell_str(field_of(timeline, row, DESCRIPTION));
          str_split(&rest, '\n', &line);) {
         bool restates = str_equal(line, cell_str(field_of(timeline, row, NAME)));
-        for (size_t i = 0; i < COUNT_OF(restating); i++) restates |= str_starts(line, restating[i]);
-        if (restates) continue;
+        if (restates || str_starts(line, "Begins: ") || str_starts(line, "Ends: ") ||
+            str_starts(line, "Correlation ID: ") || str_starts(line, "Latency: "))
+            continue;
         buf_char(text, '\n');
         buf_str(text, line);
     }

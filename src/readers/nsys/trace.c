@@ -24,6 +24,7 @@ void needs_kinds(Needs *needs, KindSet kinds) {
 
 bool needs_add(Needs *needs, const Needs *more) {
     needs->many_scans |= more->many_scans;
+    needs->will_grow |= more->will_grow;
     needs->rereads |= more->rereads;
     needs->skips |= more->skips;
     needs->summed |= more->summed;

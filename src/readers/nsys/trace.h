@@ -37,6 +37,7 @@ typedef struct {
     bool derived;       /* see is_derived_table */
     /* The rest only tell what may be spent to spare decoding, and change no result. */
     bool many_scans; /* several tables will be built */
+    bool will_grow;  /* later tables will need more, so all is surveyed at once */
     bool rereads;    /* scans will read every event in full */
     bool skips;      /* a scan will skip chunks by their EventBounds */
     KindSet summed;  /* the kinds that a scan with EventVisitor.takes_alike will read */
@@ -63,7 +64,8 @@ struct Trace {
     int64_t shift; /* in ns, added to every time; see trace_set_shift */
     bool read_directly, damaged;
     KindSet surely_present; /* the kinds that the reader has seen an event of */
-    Unread unread;          /* complete only for the needs that the trace was opened with */
+    Unread unread;          /* complete only for the needs that the trace was opened with, */
+    bool surveyed_all;      /* unless this is set */
     bool unread_needed;     /* the request wants unread records, so finding no events is no error */
 };
 

@@ -33,9 +33,9 @@ Trace *native_open(Job *job, const Input *input, const Needs *needs, const char 
     native->kept_kinds = needs->many_scans || needs->rereads ? ALL_KINDS : needs->summed;
     /* A summary of ranges first scans for the names of their domains. */
     if (kinds_hold(needs->summed, KIND_NVTX)) native->kept_kinds |= KIND_BIT(KIND_NVTX_DOMAIN);
-    native->surveys_work = needs->other_kinds;
+    native->surveys_work = native->trace.surveyed_all = needs->other_kinds || needs->will_grow;
     native->surveyed =
-        needs->other_kinds || needs->call_tables ? ALL_KINDS : kind_set(needs->events);
+        native->surveys_work || needs->call_tables ? ALL_KINDS : kind_set(needs->events);
     if (!container_open(job, input, &native->container)) {
         *unchecked = native->container.unchecked;
         return NULL;
