@@ -37,7 +37,8 @@ int str_compare(Str a, Str b);
 int str_compare_naturally(Str a, Str b);
 bool str_equal_nocase(Str a, Str b);
 static inline bool str_starts(Str s, const char *prefix) {
-    return str_is(str_head(s, strlen(prefix)), prefix);
+    size_t length = strlen(prefix);
+    return s.length >= length && (length == 0 || memcmp(s.data, prefix, length) == 0);
 }
 
 bool str_ends(Str s, const char *suffix);
