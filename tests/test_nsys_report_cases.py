@@ -67,9 +67,30 @@ def add_graph(rows, start, end, correlation=0):
     rows.add("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", **row, **LANE)
 
 
+def record_without_twins(tmp_path):
+    """nsys takes two ranks' waits for one if they start and end together, as happens by chance."""
+    twins = """SELECT 1 FROM MPI_START_WAIT_EVENTS GROUP BY start, end, textId
+        HAVING count(DISTINCT globalTid) > 1"""
+    for attempt in range(5):
+        (folder := tmp_path / str(attempt)).mkdir()
+        trace, database = record_messages(folder), folder / "messages.sqlite"
+        tools.nsys("export", "-t", "sqlite", "-o", database, trace)
+        if not sqlite3.connect(database).execute(twins).fetchall():
+            return trace, database
+    pytest.fail("every recording has such waits")
+
+
+def test_two_ranks_that_wait_at_the_same_time_count_twice(save):
+    rows = Export()
+    for pid in 10, 10, 20, 20:  # a row for each request
+        wait = dict(start=100, end=150, globalTid=thread(pid, pid), requestHandle=1)
+        rows.add("MPI_START_WAIT_EVENTS", **wait, textId=rows.string("MPI_Waitall"))
+    found = rows_of(save(rows), "mpi_event_sum")
+    assert columns(found, "Instances", "Total Time (ns)") == [("2", "100")]
+
+
 def test_mpi_reports_of_a_real_recording(tmp_path):
-    trace, database = record_messages(tmp_path), tmp_path / "messages.sqlite"
-    tools.nsys("export", "-t", "sqlite", "-o", database, trace)
+    trace, database = record_without_twins(tmp_path)
     assert_as_nsys(trace, database, ["mpi_event_sum"])
     # Two ranks may start a call in the same nanosecond.
     assert_as_nsys(trace, database, ["mpi_event_trace"], ["Start (ns)"])
