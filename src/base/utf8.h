@@ -21,7 +21,7 @@ bool utf8_is_control(uint32_t character);
 /* Appends the character, or for a control character its escape, such as \x1b or \n. */
 void utf8_put_visible(Buf *out, uint32_t character);
 void utf8_visible(Buf *out, Str text);
-/* Whether that would change none of the text's lines. */
+/* Whether utf8_visible would leave each of the text's lines as it is. */
 bool utf8_lines_are_visible(Str text);
 
 /* The number of terminal columns that `text` takes. */

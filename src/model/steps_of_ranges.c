@@ -102,7 +102,7 @@ static bool takes_even_turns(const StepSearch *search, const Candidate *candidat
                time_between(all_ranges.start, all_ranges.end) / 2;
 }
 
-/* With it, they launch about equally much, and most of the process's work. */
+/* With GPU work, a loop's turns launch about equally much, and most of the process's work. */
 static bool launches_evenly(const StepSearch *search, const Loop *loop, Arena *scratch) {
     const LoopStep *steps = loop->steps.items;
     size_t count = loop->steps.count;
@@ -217,7 +217,7 @@ static void try_families(const StepSearch *search, Loop *loop, Arena *scratch) {
         Interval all_phases = tried->hull;
         const Family *family = first_phase(families, count, tried, &all_phases);
         if (family == failed && all_phases.end == failed_end)
-            continue; /* another phase of the same */
+            continue; /* these very steps were just rejected */
         failed = family;
         failed_end = all_phases.end;
         Candidate candidate = {folded, family->name, first_if_recurring(search, folded, family),

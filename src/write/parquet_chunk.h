@@ -20,7 +20,8 @@ typedef struct {
     struct {
         size_t count, bytes;
     } latest; /* what the latest chunk_add gave `values`, unless it then spelled them out */
-    /* For chunk_add_same: each of the other chunk's indices as its own, plus 1; or 0. */
+    /* For chunk_add_same: maps an index of the other chunk's dictionary to this one's plus 1, or to
+     * 0 if the entry is not here yet. */
     Buf of_other;
     Intern dictionary; /* of texts, or of the 8 bytes of numbers */
     size_t dictionary_size;
@@ -28,7 +29,7 @@ typedef struct {
     Arena arena;
     Buf converted;
     struct KnownCell *known; /* the latest cells that were looked up; NULL until there are many */
-    uint32_t era;            /* those of another are void */
+    uint32_t era;            /* an entry of `known` counts only if it has this number */
 } Chunk;
 
 /* Call this before the cells of another batch, whose texts may lie where earlier ones did. */

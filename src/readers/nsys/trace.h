@@ -35,7 +35,8 @@ typedef struct {
         counter_events; /* the samples of NVTX counters as an export lists them, among the events */
     bool call_tables;   /* of the other kinds, only those of call_tables.h */
     bool derived;       /* see is_derived_table */
-    /* The rest only tell what may be spent to spare decoding, and change no result. */
+    /* The rest only tell what may be spent to spare decoding. They change no result of a sound
+     * file. */
     bool many_scans; /* several tables will be built */
     bool will_grow;  /* later tables will need more, so all is surveyed at once */
     bool rereads;    /* scans will read every event in full */

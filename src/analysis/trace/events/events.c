@@ -143,7 +143,8 @@ static bool prepare(Table *table, Demand demand) {
     return own->sorted != NULL;
 }
 
-/* A table with call stacks has more in its events than those of all kinds do. */
+/* Takes the table of one kind as a branch. A kind with call stacks is refused, since the table of
+ * all kinds reads no stacks. */
 static bool adopt(Table *table, Table *branch, size_t number) {
     EventTable *own = (EventTable *)table;
     EventListing *listing = &own->listing;

@@ -42,8 +42,9 @@ LinkFinder link_finder(const Links *links, Arena *arena);
  * Its text lasts until the next call. False if there is none, or the side is not loaded. */
 bool link_find(LinkFinder *finder, LinkSide side, const Event *event, Event *found);
 
-/* The same for an event with a shape, on the side across from it; `found` is zeroed if there is
- * none. False if it takes link_find to tell. */
+/* As link_find, but without unpacking, for an event that has a shape: finds the effect of a call,
+ * or the call of an effect. `found` is zeroed if there is none. False if it takes link_find to
+ * tell. */
 bool link_glance(LinkFinder *finder, const Glance *event, Glance *found);
 
 /* A CUDA event record often has no time of its own, and then takes that of its call. */

@@ -27,7 +27,7 @@ static const EventBranch *branch_of(const EventListing *listing, size_t kind) {
     return listing->branches && listing->branches[kind].listing ? &listing->branches[kind] : NULL;
 }
 
-/* The listing that has the most columns for that kind. The first are those of any other. */
+/* The listing of that kind's branch, if it has one. Its columns begin with those of `listing`. */
 static const EventListing *widest_listing(const EventListing *listing, size_t kind) {
     const EventBranch *branch = branch_of(listing, kind);
     return branch ? branch->listing : listing;
@@ -125,7 +125,7 @@ static void build_row(Printer *printer, const Record *record) {
     end_row(printer, branch, row);
 }
 
-/* A copy's throughput depends on its duration, and has no blank. */
+/* A memory copy gets none: its description has a throughput, which differs each time. */
 static bool suits_stencil(const Glance *event) {
     return event->shape && event->has_start && (!event->has_end || event->start <= event->end) &&
            event->shape->kind != KIND_MEMCPY;

@@ -33,8 +33,8 @@ static char *write_new_time(char *at, uint64_t size, TimeMemo *memo) {
     uint64_t unit = 1;
     while (unit <= NS_PER_SECOND && size >= SEVEN_DIGITS * unit) unit *= 10;
     if (unit * THOUSAND <= NS_PER_SECOND) {
-        /* The last three digits follow the point. Ones in their place keep any zeros before them.
-         */
+        /* The memo is this time written with 111 as its last digits, less those three. They follow
+         * the point, and keep any zeros before them from being dropped. */
         enum { ONES = 111, LAST_DIGITS = 3 };
         uint64_t first = size - size % (unit * THOUSAND);
         size_t length =

@@ -46,8 +46,8 @@ static const Mapping graph[] = {{1, GRAPH_ID}, {2, GRAPH_EXEC_ID}, {0}};
 
 enum { GREEN_CONTEXT = 9 };
 
-/* Alike kernels share their device, their process and their three names. No other work is summed.
- */
+/* Alike kernels share their device, their process and their three names. Other work is grouped only
+ * where it repeats in full. */
 static void offer_work(Decoder *decoder, const Slots *slots, KindId kind, const Mapping *body) {
     Likeness likeness = {
         kind, 1, 2, 3, FIELD_BIT(4) | FIELD_BIT(8), FIELD_BIT(1) | FIELD_BIT(2) | FIELD_BIT(3)};

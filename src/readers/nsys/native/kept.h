@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     AlikeGroups alike;
     KindSet summed; /* the kinds to group, unless `repeats` */
-    bool repeats;   /* it groups every kind, and only events that repeat; see Event.form */
+    bool repeats;   /* a group's events must share a form (Event.form), and may be of any kind */
     KeptBatch batch;
     VEC(KeptEvent) singles;
     VEC(GroupSum) sums;     /* for each group, if `summed` has any kind */

@@ -2,7 +2,7 @@
 
 #include "readers/nsys/native/internal.h"
 
-/* Less is kept where sorting takes memory beside it. */
+/* For Needs.rereads the limit is lower, since sorting the events takes memory too. */
 enum { MOST_KEPT_BYTES = 64 << 20, MOST_KEPT_FOR_REREADING = 36 << 20 };
 
 bool native_unpack(const Native *native, size_t batch, Arena *arena, Str *message) {
