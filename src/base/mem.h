@@ -36,6 +36,10 @@ static inline size_t mem_product(size_t count, size_t size) {
 __attribute__((returns_nonnull)) void *mem_resize(void *memory, size_t count, size_t size);
 void mem_free(void *memory);
 
+/* From now on, blocks of at least `least` bytes share `room` bytes of the heap, and further ones
+ * lie in temporary files. For a program alone, before it starts threads. */
+void mem_spill_beyond(size_t room, size_t least);
+
 /* Lets a block outlive its pool. */
 void mem_disown(void *memory);
 

@@ -1,9 +1,10 @@
 #include "catalog/reports.h"
 
 #include "base/shortcuts.h"
-#include "model/helpers.h"
 #include "model/host.h"
+#include "model/losses.h"
 #include "model/operators.h"
+#include "model/steps.h"
 
 Reports reports_of_kind(Job *job, const Reports *reports, ReportKind kind) {
     Reports picked = {arena_new(&job->arena, Report *, reports->count), 0, reports->several};
@@ -175,8 +176,8 @@ static bool share_one(void *shared, size_t worker, size_t index) {
         !model_operators(model))
         return true;
     ranges_folded(model->ranges);
-    ranges_prepare(model->ranges, SCOPE_HELPERS);
-    helpers_find(model->ranges, model->activity);
+    TraceView *view = view_open(model, &(Selection){.from = INT64_MIN, .to = INT64_MAX});
+    if (model_losses(model)) view_loops(view, NULL, &(Loops){0});
     return true;
 }
 

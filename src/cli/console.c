@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/path.h"
+#include "base/shortcuts.h"
 #include "base/unfinished.h"
 #include "base/utf8.h"
 #include "os/process.h"
@@ -28,6 +29,9 @@ void console_start(void) {
     unfinished_track();
     os_on_ending(unfinished_abandon_all);
     os_tune_process();
+    enum { HEAP_ROOM = 640 << 20, LEAST_SPILLED = 16 << 20 };
+    bool keeps = shortcut_is_on("keeping");
+    mem_spill_beyond(keeps ? HEAP_ROOM : 0, keeps ? LEAST_SPILLED : LEAST_SPILLED >> 8);
 }
 
 static bool progress_shown;

@@ -51,9 +51,7 @@ GapCause gap_cause(const Activity *activity, const StreamWaits *waits, const Gpu
     if (call->start >= gap.start ||
         (!blocks && time_between(gap.start, call->end) >= time_between(call->end, gap.end)))
         return GAP_LATE_LAUNCH;
-    const Work *before = after > activity->work + gpu->first && after[-1].end == gap.start
-                             ? after - 1
-                             : work_before(activity, gpu, gap);
+    const Work *before = work_before(activity, gpu, gap, after);
     if (!before) return GAP_QUEUED;
     const Call *earlier = work_call(activity, before);
     return before->lane != after->lane ||

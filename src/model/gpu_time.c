@@ -15,9 +15,12 @@ const Work *work_after(const Activity *activity, const GpuWork *gpu, Interval ga
     return at < gpu->end ? &activity->work[at] : NULL;
 }
 
-const Work *work_before(const Activity *activity, const GpuWork *gpu, Interval gap) {
+const Work *work_before(const Activity *activity, const GpuWork *gpu, Interval gap,
+                        const Work *after) {
     const IntervalIndex *index = &activity->work_index;
-    size_t end = first_from(activity, gpu, gap.end);
+    size_t end = after ? (size_t)(after - activity->work) : gpu->end;
+    if (end > gpu->first && activity->work[end - 1].end == gap.start)
+        return &activity->work[end - 1];
     size_t last = index_last_open(index, gpu->first, end, index_hull(index, gpu->first, end).end);
     return last == NOT_FOUND ? NULL : &activity->work[last];
 }

@@ -26,8 +26,10 @@ TimeSet gpu_gaps(const TraceView *view, const GpuTime *time, Arena *arena);
 
 /* The work that ends a gap, or NULL after the GPU's last. */
 const Work *work_after(const Activity *activity, const GpuWork *gpu, Interval gap);
-/* The work that finished last before a gap, or NULL before the GPU's first. */
-const Work *work_before(const Activity *activity, const GpuWork *gpu, Interval gap);
+/* The work that finished last before a gap, or NULL before the GPU's first. `after` is work_after.
+ */
+const Work *work_before(const Activity *activity, const GpuWork *gpu, Interval gap,
+                        const Work *after);
 
 /* The innermost range of the place's process that was open for half of the gap, or NULL. Needs the
  * view's ranges. */

@@ -11,6 +11,8 @@ TraceModel *model_borrow(const TraceModel *loaded, Job *job, const char *name) {
     TraceModel *model = model_new(trace_borrow(loaded->trace, job, name));
     model->loaded = loaded;
     model->domains = loaded->domains;
+    model->loops = loaded->loops;
+    model->losses = loaded->losses;
     return model;
 }
 
@@ -48,17 +50,16 @@ void model_note_whole_graphs(TraceModel *model) {
                  model->trace->name);
 }
 
-static void pick_kind(const void *state, const Event *event, Buf *out, void *memo) {
-    (void)state, (void)memo;
-    buf_bytes(out, &event->kind, sizeof event->kind);
-}
-
-static void take_kinds(void *state, Str bytes) {
-    EACH_PICKED(size_t, kind, bytes)((uint64_t *)state)[*kind]++;
-}
-
 uint64_t *model_count_kinds(TraceModel *model, KindSet kinds) {
     uint64_t *counts = arena_new(&model->job->arena, uint64_t, KNOWN_KINDS);
-    EventVisitor counter = {pick_kind, take_kinds, counts};
-    return trace_scan(model->trace, trace_want(model->trace, kinds), counter) ? counts : NULL;
+    ChunkList chunks = {0};
+    if (!store_find(model->trace, trace_want(model->trace, kinds), false, &chunks) ||
+        !store_index(model->trace, &chunks))
+        return NULL;
+    for (size_t i = 0; i < chunks.count; i++)
+        for (size_t kind = 0; kind < KNOWN_KINDS; kind++)
+            if (kinds_hold(kinds, kind))
+                counts[kind] += store_chunk_index(model->trace, chunks.items[i])->counts[kind];
+    trace_note_flaws(model->trace, kinds);
+    return counts;
 }

@@ -35,9 +35,9 @@ typedef struct TraceModel {
 } TraceModel;
 
 TraceModel *model_new(Trace *trace);
-/* The model of a borrowed trace. It takes the activity, the host's calls, the operators and the
- * ranges from `loaded`, the model of the trace's source. That must have read them, and folded the
- * ranges' names, which adds names. */
+/* The model of a borrowed trace. It takes the activity, the host's calls, the operators, the loops
+ * and the ranges from `loaded`, the model of the trace's source. That must have read them, and
+ * folded the ranges' names, which adds names. */
 TraceModel *model_borrow(const TraceModel *loaded, Job *job, const char *name);
 
 /* Whether any large part has been read. */

@@ -14,6 +14,7 @@ typedef struct {
     int64_t thread;
     size_t first, end;
     Interval called; /* from the start of the first call to that of the last */
+    size_t latest;   /* where the last search ended; ranges mostly come in order of time */
 } LaunchRun;
 
 struct Projector {
@@ -127,21 +128,16 @@ static const Call *call_at(const Projector *projector, size_t launch) {
     return &projector->view->activity->calls[projector->launches[launch].call];
 }
 
-/* The first of the launches [low, high) whose call starts after `moment`, or with `or_at` at it. */
-static size_t first_called(const Projector *projector, size_t low, size_t high, int64_t moment,
-                           bool or_at) {
-    SEARCH(low, high, ORDER(call_at(projector, middle)->start, moment) < (int)!or_at);
-    return low;
-}
-
 static inline bool may_reach(const LaunchRun *run, const Range *range) {
     return run->called.start <= range->end && run->called.end >= range->start;
 }
 
-static void add_reach(const Projector *projector, const LaunchRun *run, const Range *range,
+static void add_reach(const Projector *projector, LaunchRun *run, const Range *range,
                       LaneWorks *reaches) {
-    size_t first = first_called(projector, run->first, run->end, range->start, true);
-    size_t end = first_called(projector, first, run->end, range->end, false);
+    size_t first = run->first;
+    SEARCH_NEAR(first, run->end, run->latest, call_at(projector, middle)->start < range->start);
+    size_t end = run->latest = first;
+    SEARCH_NEAR(end, run->end, first, call_at(projector, middle)->start <= range->end);
     /* A call that was still running when the range closed is not inside it. */
     while (end > first && call_at(projector, end - 1)->end > range->end) end--;
     if (first == end) return;
@@ -154,7 +150,7 @@ static void add_reach(const Projector *projector, const LaunchRun *run, const Ra
 LaneWorks *project_range(Projector *projector, const Range *range) {
     bool own_thread = range->pushed && projector->view->scope != SCOPE_PROCESS;
     int64_t covered = own_thread ? range->thread : process_of(range->thread);
-    const LaunchRun *runs = projector->runs.items;
+    LaunchRun *runs = projector->runs.items;
     size_t at = 0;
     SEARCH(at, projector->runs.count, runs[middle].thread < covered);
     projector->reaches.count = 0;

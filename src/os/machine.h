@@ -23,6 +23,11 @@ void os_prefer_large_pages(void *block);
 /* Gives the system back the freed memory that malloc still holds between its blocks. */
 void os_return_free_memory(void);
 
+/* As realloc and free, for memory that lies in a temporary file. Only Linux has it. NULL if it
+ * cannot be had, which leaves the block as it was. A forked process must not write to it. */
+void *os_spill_resize(void *block, size_t size);
+void os_spill_free(void *block);
+
 /* From some fixed moment. */
 double os_seconds(void);
 /* A handler of os_on_ending may call it. */

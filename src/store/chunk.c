@@ -187,12 +187,13 @@ static void widen_zone(Zone *zone, const Zone *more) {
     zone->kinds |= more->kinds;
 }
 
-static Zone zone_of(const ChunkBuilder *builder, size_t first) {
+static Zone zone_of(const ChunkBuilder *builder, size_t first, uint32_t *counts) {
     Zone zone = empty_zone;
     zone.some_start = builder->events.items[first].start;
     for (size_t i = first; i < MIN(first + ZONE_EVENTS, builder->events.count); i++) {
         const BuiltEvent *event = &builder->events.items[i];
         const FieldSet *set = &builder->sets.items[event->set];
+        counts[MIN(set->kind, KNOWN_KINDS)]++;
         bool links = set->side != LINK_NONE && event->serial;
         int64_t key = link_key(set->process, event->serial);
         widen_zone(&zone,
@@ -209,11 +210,12 @@ ChunkIndex *chunk_index(const ChunkBuilder *builder) {
     const Flaws *flaws = &builder->cleaner.flaws;
     ChunkIndex *index =
         mem_resize(NULL, sizeof *index + zones * sizeof(Zone) + flaws->count * sizeof(Flaw), 1);
-    *index = (ChunkIndex){
-        builder->events.count, empty_zone, {(Flaw *)(void *)(index->zones + zones), flaws->count}};
+    *index = (ChunkIndex){builder->events.count,
+                          .whole = empty_zone,
+                          {(Flaw *)(void *)(index->zones + zones), flaws->count}};
     for (size_t i = 0; i < flaws->count; i++) index->flaws.items[i] = flaws->items[i];
     for (size_t i = 0; i < zones; i++) {
-        index->zones[i] = zone_of(builder, i * ZONE_EVENTS);
+        index->zones[i] = zone_of(builder, i * ZONE_EVENTS, index->counts);
         widen_zone(&index->whole, &index->zones[i]);
     }
     return index;

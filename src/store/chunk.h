@@ -64,7 +64,8 @@ static inline int64_t link_key(int64_t process, uint32_t correlation) {
 
 /* What outlasts a chunk that is dropped. One block of memory too. */
 typedef struct {
-    size_t count; /* of events */
+    size_t count;                     /* of events, */
+    uint32_t counts[KNOWN_KINDS + 1]; /* and of each kind; a trace's own kinds share the last */
     Zone whole;
     Flaws flaws;
     Zone zones[];
@@ -124,17 +125,24 @@ Event *chunk_unpack(const ChunkReader *reader, size_t row, Event *room);
 /* Meets a shared set for the first time. */
 Event *chunk_unpack_shared(const ChunkReader *reader, size_t row);
 
+/* Member by member, since copying a whole cell that was only just built stalls the processor. */
+static inline void chunk_set_cell(Cell *cell, int64_t value, bool is_present) {
+    cell->integer = is_present ? value : 0;
+    cell->length = 0;
+    cell->kind = is_present ? CELL_INT : CELL_EMPTY;
+}
+
 static inline void chunk_set_columns(const ChunkReader *reader, size_t row, Event *event) {
     const EventChunk *chunk = reader->chunk;
     const FieldSet *set = &chunk->set_list[event->set];
     int64_t start = time_add(chunk->starts[row], reader->shift);
     uint32_t serial = chunk->serials[row];
     size_t field = serial_field(set->kind);
-    event->fields[EVENT_START] = set->has_start ? cell_int(start) : (Cell){0};
+    chunk_set_cell(&event->fields[EVENT_START], start, set->has_start);
     if (set->has_duration)
-        event->fields[EVENT_END] = cell_int(time_add(start, chunk->durations[row]));
+        chunk_set_cell(&event->fields[EVENT_END], time_add(start, chunk->durations[row]), true);
     if (set->has_serial)
-        event->fields[field] = serial || field != EVENT_CORRELATION ? cell_int(serial) : (Cell){0};
+        chunk_set_cell(&event->fields[field], serial, serial || field != EVENT_CORRELATION);
     if (!chunk->stack_ends) return;
     size_t from = row ? chunk->stack_ends[row - 1] : 0;
     event->stack.stored = (Str){chunk->stacks + from, chunk->stack_ends[row] - from};

@@ -2,7 +2,9 @@
 
 #include "base/shortcuts.h"
 
-enum { PART_EVENTS = 16 << 10, PARTS_PER_CHUNK = 4 };
+/* A part is made from about PART_EVENTS, or from more if few of them are wanted: writers encode
+ * only large parts on several threads. */
+enum { PART_EVENTS = 16 << 10, FEWEST_WANTED = 10 << 10, PARTS_PER_CHUNK = 4 };
 
 static Keyed ordered(int64_t start, size_t chunk, size_t row) {
     return (Keyed){start, (uint64_t)chunk << 32 | row};
@@ -60,14 +62,18 @@ bool order_prepare(EventOrder *order) {
     Arena *scratch = job_scratch(trace->job);
     KindSet kinds = zone_kinds(trace, order->wanted);
     OrderedEvents samples = {0};
+    uint64_t events = 0;
     for (size_t i = 0; i < order->chunks.count; i++) {
         const ChunkIndex *index = store_chunk_index(trace, order->chunks.items[i]);
+        for (size_t kind = 0; kind <= KNOWN_KINDS; kind++)
+            events += kinds & zone_kind(kind) ? index->counts[kind] : 0;
         for (size_t k = 0; k * ZONE_EVENTS < index->count; k++)
             if (index->zones[k].kinds & kinds)
                 vec_push(scratch, &samples, (Keyed){index->zones[k].some_start});
     }
     sort_keyed(samples.items, samples.count, scratch);
-    size_t step = MAX(PART_EVENTS / ZONE_EVENTS, samples.count / MAX(order->parts, 1) + 1);
+    size_t parts = MIN(order->parts, events / FEWEST_WANTED + 1);
+    size_t step = MAX(PART_EVENTS / ZONE_EVENTS, samples.count / MAX(parts, 1) + 1);
     int64_t *cuts = arena_new(&trace->job->arena, int64_t, order->parts + 1);
     for (size_t part = 0; part <= order->parts; part++)
         cuts[part] = !part                         ? INT64_MIN

@@ -80,7 +80,7 @@ struct Trace {
     bool unread_needed;     /* the request wants unread records, so finding no events is no error */
 };
 
-enum { STORE_ROOM = 96 << 20 }; /* for all the traces of one request */
+enum { STORE_ROOM = 48 << 20 }; /* for all the traces of one request */
 
 void trace_start(Trace *trace, Job *job, const char *name, const TraceReader *reader);
 /* A trace for another job, which may use it while other threads use others. It shares the store and

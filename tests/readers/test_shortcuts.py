@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support.tools import corpus, run
+from support.tools import corpus, limit, run
 
 QUESTIONS = [
     ["events"],
@@ -42,3 +42,10 @@ def test_shelved_chunks_give_the_same_rows(tmp_path):
     decoded = run(*words, env={"NSIFT_SHORTCUTS_OFF": "shelf"}).out
     assert "cudaLaunchKernel" in decoded and run(*words).out == decoded
     assert run(*words, env={"TMPDIR": str(tmp_path / "missing")}).out == decoded
+
+
+def test_arrays_that_outgrow_their_files_move_back_to_memory():
+    words = ["summary", corpus("nsys/pytorch-10steps-a100.nsys-rep"), "-f", "csv"]
+    off = {"NSIFT_SHORTCUTS_OFF": "keeping"}
+    spilled = run(*words, env=off, preexec_fn=lambda: limit("FSIZE", 512 << 10)).out
+    assert "verdict" in spilled and spilled == run(*words).out

@@ -2,6 +2,7 @@
  * until all of it is written. */
 #include "api/files/commands.h"
 
+#include "analysis/tables.h"
 #include "api/files/own_mark.h"
 #include "api/files/sink.h"
 #include "api/files/stale_tables.h"
@@ -9,6 +10,7 @@
 #include "base/human.h"
 #include "base/pack.h"
 #include "base/unfinished.h"
+#include "os/machine.h"
 #include "sql/export.h"
 
 #include <errno.h>
@@ -124,19 +126,23 @@ static bool write_entry(Export *export, const NamedTables *tables, size_t index)
     if (job_failed(job)) return false;
     list_table(export, &planned);
     if (planned.table->release) planned.table->release(planned.table);
+    os_return_free_memory();
     return true;
 }
 
-static int events_last(const void *a, const void *b) {
-    return ORDER(((const TableEntry *)a)->table->by_kind, ((const TableEntry *)b)->table->by_kind);
+/* The tables that take most memory come before the others have added to the model. */
+static int turn_of(const TableEntry *entry) {
+    return entry->table == &stats_critical_path_table ? 0 : entry->table->by_kind ? 1 : 2;
 }
+
+static int by_turn(const void *a, const void *b) { return ORDER(turn_of(a), turn_of(b)); }
 
 static bool write_tables(Export *export, const Question *question) {
     Job *job = question->job;
     NamedTables tables;
     if (!named_tables_list(question, &tables) || !named_tables_add_kinds(&tables)) return false;
     tables.exported = true;
-    vec_sort(&tables.entries, events_last);
+    vec_sort(&tables.entries, by_turn);
     for (size_t i = 0; i < tables.entries.count; i++)
         if (!write_entry(export, &tables, i)) return false;
     const char *selection = selection_words(&job->arena, question->arguments);

@@ -71,6 +71,13 @@ void os_prefer_large_pages(void *block) { (void)block; }
 
 void os_return_free_memory(void) {}
 
+void *os_spill_resize(void *block, size_t size) {
+    (void)block, (void)size;
+    return NULL;
+}
+
+void os_spill_free(void *block) { (void)block; }
+
 void os_tune_process(void) {
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= OPEN_MAX) return;

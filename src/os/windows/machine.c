@@ -76,6 +76,13 @@ void os_prefer_large_pages(void *block) { (void)block; }
 
 void os_return_free_memory(void) {}
 
+void *os_spill_resize(void *block, size_t size) {
+    (void)block, (void)size;
+    return NULL;
+}
+
+void os_spill_free(void *block) { (void)block; }
+
 double os_seconds(void) { return (double)GetTickCount64() / 1e3; }
 
 void os_sleep_ms(unsigned milliseconds) { Sleep(milliseconds); }

@@ -1,5 +1,6 @@
 /* `stats --of gaps`: each stretch in which a GPU ran nothing, longest first, with its cause. */
 #include "analysis/trace/stats/stats.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "model/cpu_samples.h"
 #include "model/gap_cause.h"
@@ -7,13 +8,13 @@
 
 enum { GAPS_IN_PART = 8192, NAMES_WEIGHED = 32 };
 
+/* What a row says of a gap besides its times. Numbers that it lacks are NO_INDEX. */
 typedef struct {
-    Interval time;
-    const GpuWork *gpu;
-    const Work *before, *after;
-    const Range *range;
-    Cell host_activity;
-    GapCause cause;
+    const Str *host;        /* the name of a call or of a function; or NULL */
+    uint32_t before, after; /* operations */
+    uint32_t range;         /* its number */
+    uint8_t cause;
+    bool is_in_code; /* the thread was mostly outside its calls */
 } Gap;
 
 /* One GPU's gaps. They are numbered on from those of the GPU before. */
@@ -50,26 +51,24 @@ static const Column columns[] = {
     {"host_activity", TYPE_TEXT, SHOW_KERNEL, .label = "host"},
 };
 
-/* Names the function with the most samples while the thread was outside its calls, if it has any.
- */
-static Str host_code(const GapsTable *gaps, int64_t thread, Interval gap, HostCallRun run,
-                     Batch *batch) {
-    const CpuSamples *samples = gaps->samples;
-    if (!samples->count) return STR("host code");
+/* The function with the most samples while the thread was outside its calls, or NULL. */
+static const Str *hot_function(const GapsTable *gaps, int64_t thread, Interval gap, HostCallRun run,
+                               Arena *scratch) {
+    if (!gaps->samples->count) return NULL;
+    arena_reset(scratch);
     TimeSet inside = {0};
     for (size_t place = run.first; place < run.end; place++) {
         HostCall call = host_call_at(gaps->calls, place);
-        times_append(&inside, &batch->scratch, (Interval){call.start, call.end});
+        times_append(&inside, scratch, (Interval){call.start, call.end});
     }
-    TimeSet outside = times_subtract(&batch->scratch, &(TimeSet){&gap, 1}, &inside);
-    HotFunctions hot = cpu_hot_functions(samples, thread, &outside, &batch->scratch);
-    return hot.count ? str_of(arena_printf(&batch->text, "host code: %.*s",
-                                           STR_ARG(hot.items[0].function->name)))
-                     : STR("host code");
+    TimeSet outside = times_subtract(scratch, &(TimeSet){&gap, 1}, &inside);
+    HotFunctions hot = cpu_hot_functions(gaps->samples, thread, &outside, scratch);
+    return hot.count ? &hot.items[0].function->name : NULL;
 }
 
 /* The name whose calls took most of the gap, unless the thread was outside all calls for longer. */
-static Str host_activity(const GapsTable *gaps, int64_t thread, Interval gap, Batch *batch) {
+static void find_host(const GapsTable *gaps, int64_t thread, Interval gap, Gap *found,
+                      Arena *scratch) {
     const HostCalls *calls = gaps->calls;
     struct {
         uint32_t name;
@@ -93,58 +92,70 @@ static Str host_activity(const GapsTable *gaps, int64_t thread, Interval gap, Ba
         sums[i].time = time_add(sums[i].time, time);
         if (sums[i].time > sums[best].time) best = i;
     }
-    return count && sums[best].time >= outside ? calls->names.strings.items[sums[best].name]
-                                               : host_code(gaps, thread, gap, run, batch);
+    found->is_in_code = !count || sums[best].time < outside;
+    found->host = found->is_in_code ? hot_function(gaps, thread, gap, run, scratch)
+                                    : &calls->names.strings.items[sums[best].name];
 }
 
-static Cell name_cell(const Activity *activity, const Work *work, Arena *arena) {
-    return work ? cell_text(operation_title(work_operation(activity, work), arena)) : (Cell){0};
+static Cell host_cell(const Gap *gap, Arena *arena) {
+    if (!gap->host) return cell_cstr(gap->is_in_code ? "host code" : "");
+    return gap->is_in_code ? cell_cstr(arena_printf(arena, "host code: %.*s", STR_ARG(*gap->host)))
+                           : cell_text(*gap->host);
 }
 
-static Origin origin_of(const GapsTable *gaps, const Gap *gap) {
-    return work_origin(&gaps->splits,
-                       gap->after ? gap->after : &gaps->view->activity->work[gap->gpu->end - 1]);
+static Cell name_cell(const Activity *activity, uint32_t operation, Arena *arena) {
+    return operation == NO_INDEX
+               ? (Cell){0}
+               : cell_text(operation_title(&activity->operations.items[operation], arena));
 }
 
-static Gap plain_gap(const GapsTable *gaps, size_t number) {
+static Origin origin_of(const GapsTable *gaps, const GpuWork *gpu, const Work *after) {
+    return work_origin(&gaps->splits, after ? after : &gaps->view->activity->work[gpu->end - 1]);
+}
+
+static Interval time_of(const GapsTable *gaps, size_t number, const GpuWork **gpu) {
     size_t at = 0;
     SEARCH(at, gaps->gpus.count, gaps->gpus.items[middle].first <= number);
     const GpuGaps *own = &gaps->gpus.items[at - 1];
-    return (Gap){own->times.items[number - own->first], own->gpu};
+    *gpu = own->gpu;
+    return own->times.items[number - own->first];
 }
 
-static void explain(const GapsTable *gaps, size_t number, Gap *gap, Batch *batch) {
+static Gap explain(const GapsTable *gaps, size_t number, Arena *scratch) {
     const Activity *activity = gaps->view->activity;
-    *gap = plain_gap(gaps, number);
-    gap->before = work_before(activity, gap->gpu, gap->time);
-    gap->after = work_after(activity, gap->gpu, gap->time);
-    Place place = origin_of(gaps, gap).place;
-    gap->range = gap_range(gaps->view, &place, gap->time);
-    gap->cause = gap_cause(activity, gaps->waits, gap->gpu, gap->time, gap->after);
-    if (gap->cause)
-        gap->host_activity = cell_text(host_activity(gaps, place.thread, gap->time, batch));
+    const GpuWork *gpu = NULL;
+    Interval time = time_of(gaps, number, &gpu);
+    const Work *after = work_after(activity, gpu, time);
+    const Work *before = work_before(activity, gpu, time, after);
+    Place place = origin_of(gaps, gpu, after).place;
+    const Range *range = gap_range(gaps->view, &place, time);
+    Gap gap = {NULL, before ? before->operation : NO_INDEX, after ? after->operation : NO_INDEX,
+               range ? range->number : NO_INDEX,
+               (uint8_t)gap_cause(activity, gaps->waits, gpu, time, after)};
+    if (gap.cause) find_host(gaps, place.thread, time, &gap, scratch);
+    return gap;
 }
 
 static void add_row(const GapsTable *gaps, size_t number, Batch *batch) {
     const TraceView *view = gaps->view;
     const Activity *activity = view->activity;
-    Gap own;
-    const Gap *gap = gaps->explained ? &gaps->explained[number] : &own;
-    if (!gaps->explained) explain(gaps, number, &own, batch);
+    const GpuWork *gpu = NULL;
+    Interval time = time_of(gaps, number, &gpu);
+    Gap gap = gaps->explained ? gaps->explained[number] : explain(gaps, number, &batch->scratch);
+    const Range *range = gap.range == NO_INDEX ? NULL : &view->ranges->all.list[gap.range];
     Cell *cells = batch_add_row(batch);
-    *cells++ = cell_of_whole(gap->gpu->id);
-    *cells++ = cell_int(gap->time.start);
-    *cells++ = cell_int(gap->time.end);
-    *cells++ = cell_int(time_between(gap->time.start, gap->time.end));
-    *cells++ = name_cell(activity, gap->before, &batch->text);
-    *cells++ = name_cell(activity, gap->after, &batch->text);
-    *cells++ =
-        gap->range ? cell_text(ranges_name(view->ranges, gap->range->name).label) : (Cell){0};
-    *cells++ = cell_cstr(gap_cause_name(gap->cause));
-    *cells++ = gap->host_activity;
+    *cells++ = cell_of_whole(gpu->id);
+    *cells++ = cell_int(time.start);
+    *cells++ = cell_int(time.end);
+    *cells++ = cell_int(time_between(time.start, time.end));
+    *cells++ = name_cell(activity, gap.before, &batch->text);
+    *cells++ = name_cell(activity, gap.after, &batch->text);
+    *cells++ = range ? cell_text(ranges_name(view->ranges, range->name).label) : (Cell){0};
+    *cells++ = cell_cstr(gap_cause_name(gap.cause));
+    *cells++ = host_cell(&gap, &batch->text);
     if (!gaps->splits.count) return;
-    Origin origin = origin_of(gaps, gap);
-    origin.range = gap->range;
+    Origin origin = origin_of(gaps, gpu, work_after(activity, gpu, time));
+    origin.range = range;
     int64_t values[MOST_SPLITS];
     splits_find(&gaps->splits, &origin, values);
     for (size_t i = 0; i < gaps->splits.count; i++) {
@@ -178,12 +189,22 @@ static void order_gaps(GapsTable *gaps, uint64_t wanted) {
     Arena scratch = {0};
     sort_keyed(order, count, &scratch);
     for (size_t i = 0; i < count; i++) {
-        Interval time = plain_gap(gaps, order[i].value).time;
+        Interval time = time_of(gaps, order[i].value, &(const GpuWork *){NULL});
         order[i].key = ~time_between(time.start, time.end) ^ INT64_MIN; /* as unsigned */
     }
     arena_reset(&scratch);
     sort_keyed(order, count, &scratch);
     arena_free(&scratch);
+}
+
+static bool explain_part(void *table, size_t worker, size_t part) {
+    (void)worker;
+    const GapsTable *gaps = table;
+    Arena scratch = {0};
+    for (size_t i = part * GAPS_IN_PART; i < MIN((part + 1) * GAPS_IN_PART, gaps->count); i++)
+        gaps->explained[i] = explain(gaps, i, &scratch);
+    arena_free(&scratch);
+    return true;
 }
 
 /* In order of time, neighbouring gaps read neighbouring memory, which is several times faster. So
@@ -194,20 +215,8 @@ static bool prepare(Table *table, Demand demand) {
     uint64_t wanted = demand.key_count || demand.constraint_count ? UINT64_MAX : demand.rows;
     order_gaps(gaps, wanted);
     if (gaps->explained || wanted < gaps->count / FEW_OF_ALL) return true;
-    Gap *all = arena_bytes(gaps->arena, mem_product(gaps->count, sizeof *all));
-    Batch batch = {0};
-    Intern texts = {0};
-    for (size_t i = 0; i < gaps->count; i++) {
-        model_progress(gaps->view->model, "explaining gaps", i, gaps->count);
-        explain(gaps, i, &all[i], &batch);
-        size_t text = intern_add(&texts, gaps->arena, cell_str(all[i].host_activity));
-        all[i].host_activity = cell_text(texts.strings.items[text]);
-        arena_reset(&batch.text);
-        arena_reset(&batch.scratch);
-    }
-    batch_free(&batch);
-    gaps->explained = all;
-    return true;
+    gaps->explained = arena_bytes(gaps->arena, mem_product(gaps->count, sizeof(Gap)));
+    return parallel_run(table->job, "explaining gaps", table->parts, explain_part, NULL, gaps);
 }
 
 static void release(Table *table) { arena_free(((GapsTable *)table)->arena); }
