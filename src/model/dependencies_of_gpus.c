@@ -212,6 +212,7 @@ typedef enum {
 
 static Blocking blocking_of(Str name) {
     if (str_contains(name, "StreamWaitEvent")) return ORDERS_STREAMS;
+    if (str_contains(name, "MemPrefetch")) return BLOCKS_IF_LONG;
     switch (cuda_call_role(name)) {
     case ROLE_WAIT:
         return str_contains(name, "Stream") || str_contains(name, "Event") ? BLOCKS_ON_ONE

@@ -12,7 +12,7 @@ size_t loop_step_at(const Loop *loop, int64_t moment) {
 /* The loop's next stretch, or NULL. */
 static const Loop *next_stretch(const Loops *loops, const Loop *loop) {
     for (const Loop *later = loop + 1;
-         loop->marked_by && later != vec_end(loops) && later->process == loop->process; later++)
+         loop->series && later != vec_end(loops) && later->process == loop->process; later++)
         if (loops_belong_together(loop, later)) return later;
     return NULL;
 }

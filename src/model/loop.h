@@ -23,8 +23,10 @@ typedef struct {
     double median;             /* of the other steps' times; NaN if there are none */
     bool is_projected;     /* the host ran ahead, so its ranges' steps begin when their work does */
     const char *marked_by; /* words for the ranges of a framework; else NULL */
-    /* A server goes back and forth between prefill and decode. Each stretch of either is a Loop,
-     * and all but the first of a name resume that one. */
+    /* A server goes back and forth between prefill and decode, and training between its steps and
+     * validation. Each stretch of either is a Loop. Those of one kind share a `series`, which is 0
+     * for a loop with no other stretch, and all but the first resume that one. */
+    size_t series;
     bool resumes;
     TimeSet steady; /* the time of the steps after the warm-up; only loop_joined sets it */
 } Loop;
@@ -54,8 +56,7 @@ static inline bool loop_has_steady_steps(const Loop *loop) {
 
 /* Whether the two are one loop, or stretches of one. */
 static inline bool loops_belong_together(const Loop *a, const Loop *b) {
-    return a == b || (a->marked_by && b->marked_by && a->process == b->process &&
-                      str_equal(a->name, b->name));
+    return a == b || (a->series && a->series == b->series && a->process == b->process);
 }
 
 /* A copy of one of the loops, with the steps of all that resume it. */

@@ -249,6 +249,27 @@ static void prefer_marks(const StepSearch *search, Loops *found) {
         *found = marked;
 }
 
+/* A loop of ranges resumes an earlier one of its name if another loop lay between them, and their
+ * steps take about equally long. A framework's batches always do. */
+static void find_series(Loops *found, Arena *scratch) {
+    enum { ALIKE_PCT = 25 };
+    VEC(size_t) firsts = {0};
+    for (size_t i = 0; i < found->count; i++) {
+        Loop *loop = &found->items[i];
+        if (loop->source != STEPS_RANGES) continue;
+        loop->median = median_time(loop, 0, -1, 0, arena_new(scratch, int64_t, loop->steps.count));
+        bool follows_other = i && !str_equal(loop[-1].name, loop->name);
+        for (size_t k = 0; follows_other && !loop->resumes && k < firsts.count; k++) {
+            Loop *first = &found->items[firsts.items[k]];
+            loop->resumes = str_equal(first->name, loop->name) &&
+                            (loop->marked_by ||
+                             fabs(first->median - loop->median) * 100 <= first->median * ALIKE_PCT);
+            if (loop->resumes) loop->series = first->series = k + 1;
+        }
+        if (!loop->resumes) vec_push(scratch, &firsts, i);
+    }
+}
+
 static void find_loops(TraceView *view, const char *name, Loops *loops) {
     Arena lists = {0};
     Arena scratch = {0};
@@ -273,6 +294,7 @@ static void find_loops(TraceView *view, const char *name, Loops *loops) {
         }
         if (!name && !found.count && search->work.count) steps_from_ranges(search, true, &found);
         for (size_t k = 0; k < found.count; k++) join_steps(search, &found.items[k]);
+        find_series(&found, &scratch);
         size_t number = 0;
         for (Loop *loop = found.items; loop != vec_end(&found); loop++) {
             LoopStep *last = &loop->steps.items[loop->steps.count - 1];

@@ -26,12 +26,6 @@ static const char *profiler_step(Str name) {
     return str_starts(name, "ProfilerStep#") ? "ProfilerStep#*" : NULL;
 }
 
-static bool has_loop_named(const Loops *loops, const char *name) {
-    size_t at = 0;
-    while (at < loops->count && !str_is(loops->items[at].name, name)) at++;
-    return at < loops->count;
-}
-
 static void add_loops(const StepSearch *search, const char *(*loop_of)(Str name), Loops *loops) {
     const Ranges *ranges = search->view->ranges;
     bool any = false;
@@ -43,11 +37,11 @@ static void add_loops(const StepSearch *search, const char *(*loop_of)(Str name)
         const char *name = loop_of(ranges_name(ranges, range->name).name);
         if (!name || range->start < reached) continue;
         if (!loops->count || !str_is(loops->items[loops->count - 1].name, name))
-            vec_push(search->arena, loops,
-                     (Loop){.source = STEPS_RANGES,
-                            .name = str_of(name),
-                            .marked_by = loop_of == serving_phase ? "the batches of" : "the range",
-                            .resumes = has_loop_named(loops, name)});
+            vec_push(
+                search->arena, loops,
+                (Loop){.source = STEPS_RANGES,
+                       .name = str_of(name),
+                       .marked_by = loop_of == serving_phase ? "the batches of" : "the range"});
         large_push(search->arena, &loops->items[loops->count - 1].steps,
                    (LoopStep){range->start, range->end, ranges_name(ranges, range->name).label});
         reached = range->end;

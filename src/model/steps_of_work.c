@@ -266,6 +266,20 @@ static size_t lead_in(const Sequence *sequence, const Fit *fit) {
     return count;
 }
 
+/* The last turn may run on into other work. If that makes it twice as slow as the commonest, it
+ * ends where it begins to differ. */
+static size_t end_of_turn(const Sequence *sequence, const Fit *fit, Turn turn) {
+    size_t end = turn.first + MIN(turn.length, fit->commonest.length);
+    if (turn.first + turn.length < sequence->end ||
+        sequence->before[end] - sequence->before[turn.first] < 2 * fit->commonest.time)
+        return end;
+    size_t at = turn.first;
+    while (at < end &&
+           symbol_at(sequence, at) == symbol_at(sequence, fit->commonest.first + at - turn.first))
+        at++;
+    return at;
+}
+
 static Loop loop_of(const StepSearch *search, const Sequence *sequence, const Fit *fit) {
     const Operation *largest =
         work_operation(sequence->activity, longest_of(sequence, &fit->commonest));
@@ -280,7 +294,7 @@ static Loop loop_of(const StepSearch *search, const Sequence *sequence, const Fi
     size_t length = fit->commonest.length / steps;
     for (size_t at = fit->first; at < fit->end;) {
         Turn turn = next_turn(sequence, fit->anchor.number, fit->stride, &at);
-        size_t end = turn.first + MIN(turn.length, fit->commonest.length);
+        size_t end = end_of_turn(sequence, fit, turn);
         /* A recording that stops early in a step leaves a stub, which is no step. */
         if (at == sequence->work.count && loop.steps.count >= FEWEST_STEPS &&
             turn.length + lead_in(sequence, fit) < length / 2)

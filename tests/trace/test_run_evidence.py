@@ -325,3 +325,56 @@ def test_an_openacc_program_gets_its_own_advice_and_the_cause_of_its_idle_ending
     advice = finding(path, "synchronization")["advice"]
     assert "async" in advice and "PyTorch" not in advice
     assert "ncmpii_in_swapn" in one(summary(path), name="start_up")["text"]
+
+
+def test_catching_up_with_the_host_is_no_gain(save):
+    """The host takes 0.6 ms for a step and the GPU 1 ms, half of it in communication. Without that,
+    the host sets the pace, although the GPU first has 50 ms of earlier work to do."""
+    trace = Run().launch("earlier", 0, 10, 50 * MS)
+    for step in range(100):
+        at, start = 1000 + step * 600_000, (50 + step) * MS
+        trace.range(f"step {step}", at, at + 600_000)
+        trace.launch("gemm", at + 1, start, start + 500_000)
+        trace.launch("ncclDevKernel_AllReduce", at + 599_000, start + 500_000, start + MS)
+    path = save(trace)
+    assert finding(path, "exposed_communication")["value"] == approx(40, abs=1)
+    predicted = rows("what-if", path, "--scale", "category:communication=0")
+    assert one(predicted, name="step")["after_ns"] == approx(600_000)
+
+
+def test_a_prefetch_that_blocks_returns_sooner_without_its_migrations():
+    path = real("um-prefetched.nsys-rep")
+    copies = sum(totals(path, "--of", "memory").values())
+    assert finding(path, "exposed_copies")["stake_ns"] == approx(copies, rel=0.05)
+
+
+def test_other_work_after_a_loop_is_no_slow_step():
+    """A transformer's 33rd turn runs on into the 27 ms product of its last layer."""
+    steps = rows("stats", real("corpus:gpumetrics-rtx3090-overflow"), "--of", "steps")
+    assert max(step["wall_ns"] for step in steps[1:]) < 10 * MS
+
+
+def epochs(step_ms):
+    """Each epoch has 10 steps of training, whose first waits 20 ms for the host, and 5 of testing."""
+    trace, at = Run(), 0
+    for length in step_ms:
+        for name, wait, time in (
+            [("train_step", 20, length)]
+            + 9 * [("train_step", 0, length)]
+            + 5 * [("test_step", 0, 1)]
+        ):
+            start, end = at + wait * MS + 100, at + (wait + time) * MS
+            trace.range(name, at, end).launch(f"{name}_kernel", start - 50, start, end - 10)
+            at = end
+    return trace
+
+
+def test_epochs_are_stretches_of_one_loop(save):
+    table = summary(save(epochs([4, 4, 4, 4])))
+    assert one(table, name="steps")["value"] == 40
+    assert one(table, name="other_loop")["text"].startswith("20 steps")
+    assert one(table, name="host_starved")["stake_ns"] == approx(3 * 20 * MS, rel=0.01)
+
+
+def test_stretches_that_differ_are_loops_of_their_own(save):
+    assert one(summary(save(epochs([4, 8]))), name="steps")["value"] == 10

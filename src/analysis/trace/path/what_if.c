@@ -6,8 +6,11 @@
 #include "model/category.h"
 #include "model/steps.h"
 
-enum { SPAN, KERNEL, COMM, COPY, IDLE, STEP, TIMES };
-static const char *const names[TIMES] = {"span", "kernel", "comm", "copy", "idle", "step"};
+/* HOST_STEP has no row. It is the median time from one step's first launch to the next one's. */
+enum { SPAN, KERNEL, COMM, COPY, IDLE, STEP, HOST_STEP, TIMES };
+static const char *const names[] = {"span", "kernel", "comm", "copy", "idle", "step"};
+
+enum { BEHIND_PCT = 5 };
 
 static const Column columns[] = {
     {"name", TYPE_TEXT},
@@ -54,9 +57,23 @@ static int by_value(const void *a, const void *b) {
     return ORDER(*(const double *)a, *(const double *)b);
 }
 
+static double median_time(double *times, size_t count) {
+    sort_items(times, count, sizeof *times, by_value);
+    return count ? (times[(count - 1) / 2] + times[count / 2]) / 2 : NAN;
+}
+
+/* When the work that starts at that moment is launched; NaN if that is not known. */
+static double launched_at(const RunGraph *run, const GraphPart *part, Moment start) {
+    const Dependencies *graph = run->prediction.graph;
+    uint32_t call = part->view->activity->work[graph->tasks[start / 2].item].call;
+    if (call == NO_INDEX) return NAN;
+    Moment launch = task_start(outer_task(graph, part->first_call + call));
+    return (double)time_between(part->origin, predicted_time(&run->prediction, launch));
+}
+
 /* A step moves as far as its first work does, or without a GPU as its last call's end. */
-static double median_step(const RunGraph *run, const GraphPart *part, const Loop *loop,
-                          Arena *scratch) {
+static void measure_steps(const RunGraph *run, const GraphPart *part, const Loop *loop,
+                          double *medians, Arena *scratch) {
     const Dependencies *graph = run->prediction.graph;
     const Activity *activity = part->view->activity;
     const double *shifts = run->prediction.shifts;
@@ -82,18 +99,23 @@ static double median_step(const RunGraph *run, const GraphPart *part, const Loop
             own[step].last = task_end(i);
     }
     double *times = arena_new(scratch, double, count);
+    double *periods = arena_new(scratch, double, count);
     size_t known = 0;
+    size_t launched = 0;
     for (size_t i = loop->warm_up; i < count; i++) {
         const LoopStep *step = &loop->steps.items[i];
+        bool has_next = has_gpu && !step_ends_stretch(loop, i);
         Moment from = has_gpu ? own[i].first : i ? own[i - 1].last : NO_INDEX;
-        Moment to = has_gpu && !step_ends_stretch(loop, i) ? own[i + 1].first : own[i].last;
-        if (from != NO_INDEX && to != NO_INDEX && step->end > run->selected.start &&
-            step->start < run->selected.end)
-            times[known++] =
-                (double)time_between(step->start, step->end) + shifts[to] - shifts[from];
+        Moment to = has_next ? own[i + 1].first : own[i].last;
+        if (from == NO_INDEX || to == NO_INDEX || step->end <= run->selected.start ||
+            step->start >= run->selected.end)
+            continue;
+        times[known++] = (double)time_between(step->start, step->end) + shifts[to] - shifts[from];
+        double period = has_next ? launched_at(run, part, to) - launched_at(run, part, from) : NAN;
+        if (!isnan(period)) periods[launched++] = period;
     }
-    sort_items(times, known, sizeof *times, by_value);
-    return known ? (times[(known - 1) / 2] + times[known / 2]) / 2 : NAN;
+    medians[STEP] = median_time(times, known);
+    medians[HOST_STEP] = median_time(periods, launched);
 }
 
 /* Parts of the budget are means over the GPUs. The step is that of the first process with a loop.
@@ -102,7 +124,7 @@ static bool measure(const Question *question, const RunGraph *run, double *times
     const Dependencies *graph = run->prediction.graph;
     Arena *scratch = job_scratch(question->job);
     double gpus = 0;
-    times[STEP] = NAN;
+    times[STEP] = times[HOST_STEP] = NAN;
     for (const GraphPart *part = graph->parts.items; part != vec_end(&graph->parts); part++) {
         const Activity *activity = part->view->activity;
         for (size_t i = 0; i < activity->gpus.count; arena_reset(scratch), i++)
@@ -112,7 +134,7 @@ static bool measure(const Question *question, const RunGraph *run, double *times
             !view_all_loops(part->view, asked_step(question->arguments), &loops))
             return false;
         const Loop *loop = loops.count ? loops_find(&loops, loops.items[0].process, scratch) : NULL;
-        if (loop) times[STEP] = median_step(run, part, loop, scratch);
+        if (loop) measure_steps(run, part, loop, times, scratch);
     }
     times[IDLE] = times[SPAN] = (double)predicted_span(&run->prediction, run->selected).length;
     for (size_t i = KERNEL; i <= COPY; i++) {
@@ -138,11 +160,14 @@ static Answer build(const Question *asked) {
     predict(&run.prediction);
     if (question->purpose.drawn) return answer_with(critical_path_rows(question, &run));
     if (!measure(question, &run, after)) return (Answer){0};
+    /* A GPU that was falling behind its host catches up only once. */
+    if (before[HOST_STEP] < before[STEP] * (100 - BEHIND_PCT) / 100)
+        after[STEP] = fmax(after[STEP], after[HOST_STEP]);
     if (model_has(asked->reports.items[0]->model, KIND_BIT(KIND_PYTHON)))
         job_note(question->job, "with_stack slows the host, which then sets the pace sooner than "
                                 "it would. Record without it for a fair prediction");
     StoredTable *table = stored_new(question->job, columns, COUNT_OF(columns));
-    for (size_t i = 0; before[SPAN] > 0 && i < TIMES; i++) {
+    for (size_t i = 0; before[SPAN] > 0 && i < COUNT_OF(names); i++) {
         if (isnan(before[i])) continue;
         double change = round(after[i] - before[i]);
         const Cell cells[] = {cell_cstr(names[i]), cell_float(before[i]),

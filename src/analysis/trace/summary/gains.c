@@ -73,28 +73,50 @@ static double shorten(Replay *replay, const GpuSurvey *gpu, ClaimKind kind) {
     return times[1] / times[0];
 }
 
+static Interval predicted_interval(const Replay *replay, size_t task) {
+    return (Interval){predicted_time(&replay->prediction, task_start(task)),
+                      predicted_time(&replay->prediction, task_end(task))};
+}
+
+/* The hulls of some work, and of its launches. */
+typedef struct {
+    Interval work, launches;
+} Extent;
+
+/* In a loop, a GPU that is behind its host catches up only once, so the launches set the pace. */
+static double length_of(Extent extent, bool repeats) {
+    double length = (double)time_between(extent.work.start, extent.work.end);
+    return repeats && interval_exists(extent.launches)
+               ? fmax(length, (double)time_between(extent.launches.start, extent.launches.end))
+               : length;
+}
+
 /* By how much sooner each judged stretch ends than it begins. */
 static double gain_of(const Replay *replay, const GpuSurvey *gpu) {
     const Activity *activity = gpu->survey->view->activity;
+    const Dependencies *graph = replay->prediction.graph;
     const GpuWork *own = gpu->time->gpu;
     double gain = 0;
     for (const Interval *time = gpu->judged.items; time != vec_end(&gpu->judged); time++) {
         size_t first = index_first_after(&activity->work_index, own->first, own->end,
                                          time_subtract(time->start, 1));
-        Interval recorded = NO_TIME;
-        Interval predicted = NO_TIME;
+        Extent recorded = {NO_TIME, NO_TIME};
+        Extent predicted = recorded;
         for (size_t i = first; i < own->end && activity->work[i].start < time->end; i++) {
             size_t task = task_of(replay, i);
-            if (task == NOT_FOUND || replay->prediction.graph->tasks[task].is_inner) continue;
-            recorded =
-                interval_hull(recorded, (Interval){activity->work[i].start, activity->work[i].end});
-            predicted = interval_hull(
-                predicted, (Interval){predicted_time(&replay->prediction, task_start(task)),
-                                      predicted_time(&replay->prediction, task_end(task))});
+            if (task == NOT_FOUND || graph->tasks[task].is_inner) continue;
+            const Work *work = &replay->view.activity->work[task];
+            recorded.work = interval_hull(recorded.work, (Interval){work->start, work->end});
+            predicted.work = interval_hull(predicted.work, predicted_interval(replay, task));
+            if (work->call == NO_INDEX) continue;
+            task = outer_task(graph, graph->parts.items->first_call + work->call);
+            recorded.launches = interval_hull(
+                recorded.launches, (Interval){graph->tasks[task].start, graph->tasks[task].end});
+            predicted.launches =
+                interval_hull(predicted.launches, predicted_interval(replay, task));
         }
-        if (interval_exists(recorded))
-            gain += (double)time_between(recorded.start, recorded.end) -
-                    (double)time_between(predicted.start, predicted.end);
+        if (interval_exists(recorded.work))
+            gain += length_of(recorded, gpu->loop) - length_of(predicted, gpu->loop);
     }
     return gain;
 }

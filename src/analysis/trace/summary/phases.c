@@ -68,14 +68,14 @@ static void add_once(TracedRun *run, const GpuSurvey *gpu) {
 
 static void add_other_loops(TracedRun *run, const GpuSurvey *gpu) {
     size_t others = 0;
-    Intern resumed = {0}; /* the names of the loops that may come in several stretches */
+    Intern resumed = {0}; /* the series of the loops that come in several stretches */
     for (const Phase *phase = gpu->phases.items; phase != vec_end(&gpu->phases); phase++) {
         const Loop *loop = phase->loop;
         if (phase->kind != PHASE_LOOP || !times_covered(&gpu->judged, phase->time) ||
             (gpu->loop && loop_step_at(gpu->loop, phase->time.start) != NOT_FOUND))
             continue;
         size_t known = resumed.strings.count;
-        if ((loop->marked_by && intern_add(&resumed, run->arena, loop->name) < known) ||
+        if ((loop->series && intern_add(&resumed, run->arena, KEY_OF(loop->series)) < known) ||
             others++ >= MOST_LOOPS)
             continue;
         loop = loop_joined(&gpu->survey->all_loops, loop, run->arena);
