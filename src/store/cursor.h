@@ -44,6 +44,15 @@ static inline Event *cursor_event(EventCursor *cursor, EventRef place, Event *ro
     return open ? chunk_event(&open->reader, place.row, room) : NULL;
 }
 
+/* Makes the event's texts outlive the cursor. Those of a set are copied only once. */
+static inline void cursor_keep_texts(const EventCursor *cursor, Event *event, Arena *arena) {
+    size_t fields = EVENT_DETAILS + cursor->trace->kinds.items[event->kind].detail_count;
+    for (size_t i = 0; event->lasting != UINT64_MAX && i < fields; i++)
+        if (event->fields[i].kind == CELL_TEXT && !(event->lasting >> i & 1))
+            event->fields[i] = cell_keep(arena, event->fields[i]);
+    event->lasting = UINT64_MAX;
+}
+
 /* For a call, the earliest of its effects; for an effect, its call. Otherwise NO_EVENT. */
 EventRef cursor_link(EventCursor *cursor, EventRef place);
 

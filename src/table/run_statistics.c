@@ -72,6 +72,15 @@ Statistics statistics_of_runs(const RunStatistics *all, const ValueRun *runs, si
         sums.total += all->sums[runs[i].end].total - all->sums[runs[i].first].total;
         sums.squares += all->sums[runs[i].end].squares - all->sums[runs[i].first].squares;
     }
+    enum { FEW = 64 };
+    if (values <= FEW) {
+        int64_t few[FEW];
+        int64_t *next = few;
+        for (const ValueRun *run = runs; run < runs + count; run++)
+            for (size_t at = run->first; at < run->end; at++)
+                *next++ = (int64_t)(all->sums[at + 1].total - all->sums[at].total);
+        return statistics_of(few, (size_t)(next - few));
+    }
     const size_t ranks[] = {0, (values - 1) / 2, values / 2, values - 1};
     int64_t found[COUNT_OF(ranks)];
     ValueRun *room = arena_new(scratch, ValueRun, count);

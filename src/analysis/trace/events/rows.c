@@ -140,15 +140,6 @@ typedef struct {
     RangeMemo range;
 } RowMaker;
 
-/* The batch outlives the cursor, and so must all text that its cells point to. */
-static void keep_texts(const RowMaker *maker, Event *event) {
-    size_t fields = EVENT_DETAILS + maker->cursor.trace->kinds.items[event->kind].detail_count;
-    for (size_t i = 0; i < fields; i++)
-        if (event->fields[i].kind == CELL_TEXT && !(event->lasting >> i & 1))
-            event->fields[i] = cell_keep(&maker->batch->text, event->fields[i]);
-    event->lasting = UINT64_MAX;
-}
-
 static void fill_plain(const Trace *trace, const Event *event, Cell *row) {
     int64_t tid = thread_tid(event_int(event, EVENT_THREAD));
     row[ROW_KIND] = cell_cstr(trace->kinds.items[event->kind].name);
@@ -168,11 +159,11 @@ static void fill_plain(const Trace *trace, const Event *event, Cell *row) {
 static void fill_row(RowMaker *maker, Event *event, Event *linked, Cell *row) {
     const EventListing *listing = maker->listing;
     const Trace *trace = listing->view->trace;
-    keep_texts(maker, event);
+    cursor_keep_texts(&maker->cursor, event, &maker->batch->text);
     fill_plain(trace, event, row);
     bool typed = listing->only_kind != NOT_FOUND && !listing->only_places;
     if (!typed && !maker->described) return;
-    if (linked) keep_texts(maker, linked);
+    if (linked) cursor_keep_texts(&maker->cursor, linked, &maker->batch->text);
     Cell facts[FACTS];
     facts_find(listing->finder, event, linked, facts);
     const EventKind *kind = &trace->kinds.items[event->kind];

@@ -8,48 +8,42 @@ enum { DURATION, START };
 /* CUDA stages a copy to the device of up to this many bytes, and does not wait for it. */
 enum { STAGED_BYTES = 64000 };
 
-static Answer longest_first(const NsysRun *run, StoredTable *table) {
+static Answer longest_first(const NsysRun *run, NsysEventRows rows) {
     const SortKey order[] = {{DURATION, true}, {START}};
+    const Table *listed = nsys_event_rows(run, rows);
+    StoredTable *table = listed ? stored_copy(listed) : NULL;
+    if (!table) return (Answer){0};
     stored_sort(table, order, COUNT_OF(order));
     return first_rows(run, table);
 }
 
-/* Adds a row, and returns the cell after its duration and start. */
-static Cell *add_timed_row(StoredTable *table, const Event *event) {
-    Cell *row = stored_add_row(table);
-    *row++ = event_duration(event);
-    *row++ = event->fields[EVENT_START];
-    return row;
-}
-
 typedef struct {
-    StoredTable *table;
     int64_t pid, tid; /* negative for any */
     int64_t thread;   /* of the nvtx= range, or NO_VALUE */
 } Waits;
 
-static void take_wait(void *state, const Event *event) {
+static bool make_wait_row(const void *state, const Event *event, const Event *none, Cell *row,
+                          Arena *text) {
+    (void)none, (void)text;
     const Waits *waits = state;
     Str name = cell_str(event->fields[EVENT_NAME]);
     int64_t thread = event_int(event, EVENT_THREAD);
-    if ((!str_starts(name, "cudaDeviceSynchronize") &&
-         !str_starts(name, "cudaStreamSynchronize")) ||
-        (waits->thread != NO_VALUE && waits->thread != thread) ||
-        (waits->pid >= 0 && waits->pid != thread_pid(thread)) ||
-        (waits->tid >= 0 && waits->tid != thread_tid(thread)))
-        return;
-    Cell *row = add_timed_row(waits->table, event);
+    *row++ = event_duration(event);
+    *row++ = event->fields[EVENT_START];
     *row++ = cell_int(thread_pid(thread));
     *row++ = cell_int(thread_tid(thread));
-    *row = stored_keep(waits->table, cell_text(name));
+    *row = cell_text(name);
+    return (str_starts(name, "cudaDeviceSynchronize") ||
+            str_starts(name, "cudaStreamSynchronize")) &&
+           (waits->thread == NO_VALUE || waits->thread == thread) &&
+           (waits->pid < 0 || waits->pid == thread_pid(thread)) &&
+           (waits->tid < 0 || waits->tid == thread_tid(thread));
 }
 
 static Answer list_waits(NsysRun *run) {
-    Waits waits = {nsys_table(run), nsys_number(run, "process"), nsys_number(run, "thread")};
-    if (!rule_narrow(run, &waits.thread) ||
-        !nsys_each_event(run, KIND_BIT(KIND_CUDA_API), take_wait, &waits))
-        return (Answer){0};
-    return longest_first(run, waits.table);
+    Waits waits = {nsys_number(run, "process"), nsys_number(run, "thread")};
+    if (!rule_narrow(run, &waits.thread)) return (Answer){0};
+    return longest_first(run, (NsysEventRows){make_wait_row, &waits});
 }
 
 const NsysReport cuda_api_sync_rule = {
@@ -64,63 +58,22 @@ const NsysReport cuda_api_sync_rule = {
 
 /* A rule on copies or memsets. */
 typedef struct {
-    KindId kind;
     const char *calls; /* how the names of the runtime's calls for them begin */
     bool async;        /* whether those names hold "Async" */
     bool (*blocks)(const Event *event);
 } TransferRule;
 
-typedef struct {
-    const TransferRule *rule;
-    StoredTable *table;
-    /* The rule's calls, by process and correlation ID. The model has their names without the
-     * versions, which these rules print. */
-    Intern calls;
-    VEC(Cell) names;
-} Transfers;
-
-typedef struct {
-    int64_t process, correlation;
-} CallKey;
-
-typedef struct {
-    CallKey key;
-    Str name;
-} PickedCall;
-
-static CallKey call_key(const Event *event) {
-    return (CallKey){process_of(event_int(event, EVENT_THREAD)),
-                     event_int(event, EVENT_CORRELATION)};
-}
-
-static void pick_call(const void *state, const Event *event, Buf *out, void *memo) {
-    (void)memo;
-    const TransferRule *rule = ((const Transfers *)state)->rule;
-    PickedCall picked = {call_key(event), cell_str(event->fields[EVENT_NAME])};
-    if (picked.key.correlation && str_starts(picked.name, rule->calls) &&
-        str_contains(picked.name, "Async") == rule->async)
-        buf_bytes(out, &picked, sizeof picked);
-}
-
-static void take_calls(void *state, Str bytes) {
-    Transfers *all = state;
-    Arena *arena = &all->table->table.job->arena;
-    EACH_PICKED(PickedCall, picked, bytes) {
-        if (intern_add(&all->calls, arena, KEY_OF(picked->key)) == all->names.count)
-            vec_push(arena, &all->names, stored_keep(all->table, cell_text(picked->name)));
-    }
-}
-
 static Cell memory_kind(const Event *event, size_t field) {
     return cell_cstr(kind_label(event->kind, field, event->fields[field]));
 }
 
-static void take_transfer(void *state, const Event *event) {
-    const Transfers *all = state;
-    CallKey key = call_key(event);
-    size_t call = intern_find(&all->calls, KEY_OF(key));
-    if (call == NOT_FOUND || !all->rule->blocks(event)) return;
-    Cell *row = add_timed_row(all->table, event);
+static bool make_transfer_row(const void *state, const Event *event, const Event *call, Cell *row,
+                              Arena *text) {
+    (void)text;
+    const TransferRule *rule = state;
+    Str name = call ? cell_str(call->fields[EVENT_NAME]) : STR("");
+    *row++ = event_duration(event);
+    *row++ = event->fields[EVENT_START];
     if (event->kind == KIND_MEMCPY) {
         *row++ = memory_kind(event, MEMCPY_SOURCE_KIND);
         *row++ = memory_kind(event, MEMCPY_TARGET_KIND);
@@ -135,17 +88,14 @@ static void take_transfer(void *state, const Event *event) {
     size_t green = event->kind == KIND_MEMCPY ? (size_t)MEMCPY_GREEN_CONTEXT : MEMSET_GREEN_CONTEXT;
     *row++ = event_int(event, green) ? event->fields[green] : (Cell){0};
     *row++ = event->fields[EVENT_STREAM];
-    *row = all->names.items[call];
+    *row = cell_text(name);
+    return str_starts(name, rule->calls) && str_contains(name, "Async") == rule->async &&
+           rule->blocks(event);
 }
 
 static Answer list_transfers(NsysRun *run, const TransferRule *rule) {
-    Transfers all = {rule, nsys_table(run)};
-    if (!rule_narrow(run, NULL) ||
-        !trace_scan(run->view->trace, trace_want(run->view->trace, KIND_BIT(KIND_CUDA_API)),
-                    (EventVisitor){pick_call, take_calls, &all}) ||
-        !nsys_each_event(run, KIND_BIT(rule->kind), take_transfer, &all))
-        return (Answer){0};
-    return longest_first(run, all.table);
+    if (!rule_narrow(run, NULL)) return (Answer){0};
+    return longest_first(run, (NsysEventRows){make_transfer_row, rule});
 }
 
 static bool has_pageable_end(const Event *event) {
@@ -168,15 +118,15 @@ static bool is_seen_by_host(const Event *event) {
 }
 
 static Answer list_pageable_copies(NsysRun *run) {
-    return list_transfers(run, &(TransferRule){KIND_MEMCPY, "cudaMemcpy", true, has_pageable_end});
+    return list_transfers(run, &(TransferRule){"cudaMemcpy", true, has_pageable_end});
 }
 
 static Answer list_blocking_copies(NsysRun *run) {
-    return list_transfers(run, &(TransferRule){KIND_MEMCPY, "cudaMemcpy", false, is_waited_for});
+    return list_transfers(run, &(TransferRule){"cudaMemcpy", false, is_waited_for});
 }
 
 static Answer list_blocking_memsets(NsysRun *run) {
-    return list_transfers(run, &(TransferRule){KIND_MEMSET, "cudaMemset", false, is_seen_by_host});
+    return list_transfers(run, &(TransferRule){"cudaMemset", false, is_seen_by_host});
 }
 
 /* The arguments are the columns for the kinds of memory. */

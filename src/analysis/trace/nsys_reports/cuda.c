@@ -35,8 +35,11 @@ Str namer_name(const Namer *namer, const Event *event) {
 }
 
 void put_dimensions(Buf *out, const Event *kernel, size_t field) {
-    buf_printf(out, "%4lld %4lld %4lld", (long long)event_int(kernel, field),
-               (long long)event_int(kernel, field + 1), (long long)event_int(kernel, field + 2));
+    for (size_t i = 0; i < 3; i++) {
+        int64_t size = event_int(kernel, field + i);
+        buf_repeat(out, " ", (size_t)((i > 0) + (size < 1000) + (size < 100) + (size < 10)));
+        buf_int(out, size);
+    }
 }
 
 const Call *kept_call(const NsysRun *run, const Event *kernel) {

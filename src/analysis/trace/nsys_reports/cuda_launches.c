@@ -125,6 +125,7 @@ const NsysReport cuda_kern_exec_trace_report = {
     KERNEL_NAMING,
     KIND_BIT(KIND_KERNEL),
     KIND_BIT(KIND_CUDA_API),
+    .reads = KIND_BIT(KIND_CUDA_API),
     .columns = NSYS_COLUMNS(
         {"API Start", NSYS_MOMENT}, {"API Dur", NSYS_DURATION}, {"Queue Start", NSYS_MOMENT},
         {"Queue Dur", NSYS_DURATION}, {"Kernel Start", NSYS_MOMENT}, {"Kernel Dur", NSYS_DURATION},
@@ -187,6 +188,7 @@ const NsysReport cuda_kern_exec_sum_report = {
     KERNEL_NAMING,
     KIND_BIT(KIND_KERNEL),
     KIND_BIT(KIND_CUDA_API),
+    .reads = KIND_BIT(KIND_CUDA_API),
     .columns = NSYS_COLUMNS(
         {"PID", NSYS_NUMBER}, {"TID", NSYS_NUMBER}, {"DevId", NSYS_NUMBER}, {"Count", NSYS_NUMBER},
         {"QCount", NSYS_NUMBER}, NSYS_STATISTICS("T", NSYS_DURATION),

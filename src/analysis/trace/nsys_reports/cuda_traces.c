@@ -1,86 +1,39 @@
 /* nsys's listings of CUDA calls and of GPU work. */
 #include "analysis/trace/nsys_reports/cuda.h"
-#include "base/sort.h"
 #include "store/names.h"
-
-/* What many events have in common is stored once, as a row of cells whose texts are interned. */
-typedef struct {
-    int64_t start;
-    int64_t duration;    /* or NO_VALUE */
-    int64_t correlation; /* or 0, as nsys writes it */
-    size_t shape;
-} ListedEvent;
-
-typedef struct {
-    Namer namer;
-    Intern texts, shapes;
-    Buf *records;
-} Lister;
-
-static Cell kept_text(Lister *lister, Str text) {
-    size_t index = intern_add(&lister->texts, &lister->namer.run->job->arena, text);
-    return cell_text(lister->texts.strings.items[index]);
-}
-
-static void add_record(Lister *lister, const Event *event, Str shape) {
-    ListedEvent record = {event_int(event, EVENT_START), cell_whole(event_duration(event)),
-                          event_int(event, EVENT_CORRELATION),
-                          intern_add(&lister->shapes, &lister->namer.run->job->arena, shape)};
-    if (event_has(event, EVENT_START)) buf_bytes(lister->records, &record, sizeof record);
-}
-
-static int by_start(const void *left, const void *right, void *state) {
-    (void)state;
-    const ListedEvent *a = left;
-    const ListedEvent *b = right;
-    if (a->start != b->start) return ORDER(a->start, b->start);
-    return a->correlation != b->correlation ? ORDER(a->correlation, b->correlation)
-                                            : ORDER(a->duration, b->duration);
-}
-
-static Answer list_events(const NsysRun *run, NsysEventTaker take, NsysRowMaker make) {
-    Lister *lister = arena_new(&run->job->arena, Lister, 1);
-    Buf *records = lister->records = buf_owned_by(&run->job->arena);
-    if (!namer_open(&lister->namer, run) || !nsys_each_event(run, run->report->kinds, take, lister))
-        return (Answer){0};
-    sort_records(records->data, records->length / sizeof(ListedEvent), sizeof(ListedEvent),
-                 by_start, NULL);
-    return answer_with(nsys_listing(run, buf_view(records), sizeof(ListedEvent), make, lister));
-}
 
 enum { START, DURATION }; /* the first two columns of both reports */
 
-static void put_record(const Lister *lister, const ListedEvent *record, Cell *row,
-                       size_t correlation) {
-    Str shape = lister->shapes.strings.items[record->shape];
-    memcpy(row, shape.data, shape.length);
-    row[START] = cell_int(record->start);
-    row[DURATION] = cell_of_whole(record->duration);
-    row[correlation] = cell_int(record->correlation);
+/* As nsys writes it, an event with no correlation ID has 0. False for one with no start. */
+static bool put_times(const Event *event, Cell *row, size_t correlation) {
+    row[START] = event->fields[EVENT_START];
+    row[DURATION] = event_duration(event);
+    row[correlation] = cell_int(event_int(event, EVENT_CORRELATION));
+    return event_has(event, EVENT_START);
 }
 
-enum { CALL_NAME = DURATION + 1, RESULT, CALL_ID, PID, TID, PRIORITY, THREAD_NAME, CALL_COLUMNS };
+enum { CALL_NAME = DURATION + 1, RESULT, CALL_ID, PID, TID, PRIORITY, THREAD_NAME };
 
-static void take_call(void *state, const Event *call) {
-    Lister *lister = state;
-    const TraceDetails *details = &lister->namer.run->view->trace->details;
+static bool make_call_row(const void *state, const Event *call, const Event *none, Cell *row,
+                          Arena *text) {
+    (void)none, (void)text;
+    const Trace *trace = state;
     int64_t pid = thread_pid(event_int(call, EVENT_THREAD));
     int64_t tid = thread_tid(event_int(call, EVENT_THREAD));
-    Cell row[CALL_COLUMNS] = {[CALL_NAME] = kept_text(lister, namer_name(&lister->namer, call)),
-                              [RESULT] = call->fields[API_RETURN],
-                              [PID] = cell_int(pid),
-                              [TID] = cell_int(tid),
-                              [PRIORITY] = details_thread_priority(details, pid, tid),
-                              [THREAD_NAME] = cell_text(details_thread_name(details, pid, tid))};
-    add_record(lister, call, KEY_OF(row));
+    row[CALL_NAME] = cell_text(event_name(trace, call));
+    row[RESULT] = call->fields[API_RETURN];
+    row[PID] = cell_int(pid);
+    row[TID] = cell_int(tid);
+    row[PRIORITY] = details_thread_priority(&trace->details, pid, tid);
+    row[THREAD_NAME] = cell_text(details_thread_name(&trace->details, pid, tid));
+    return put_times(call, row, CALL_ID);
 }
 
-static void make_call_row(const void *lister, const void *record, Cell *row, Arena *text) {
-    (void)text;
-    put_record(lister, record, row, CALL_ID);
+static Answer build_calls(NsysRun *run) {
+    static const SortKey order[] = {{START}, {CALL_ID}, {DURATION}};
+    return answer_with(nsys_event_rows(
+        run, (NsysEventRows){make_call_row, run->view->trace, {order, COUNT_OF(order)}}));
 }
-
-static Answer build_calls(NsysRun *run) { return list_events(run, take_call, make_call_row); }
 
 const NsysReport cuda_api_trace_report = {
     "cuda_api_trace", "CUDA API Trace", .kinds = KIND_BIT(KIND_CUDA_API),
@@ -105,8 +58,7 @@ enum {
     CONTEXT,
     GREEN_CONTEXT,
     STREAM,
-    WORK_NAME,
-    WORK_COLUMNS
+    WORK_NAME
 };
 
 /* An ID of 0 means that there is none, as for a migration of unified memory. */
@@ -119,27 +71,28 @@ static Cell memory_cell(const Event *event, size_t field) {
                                    : (Cell){0};
 }
 
-static Cell device_cell(Lister *lister, const Event *event) {
-    const Trace *trace = lister->namer.run->view->trace;
+static Cell device_cell(const Trace *trace, const Event *event, Arena *arena) {
     const Gpu *gpu = details_gpu(&trace->details, event_gpu(trace, event));
-    Buf *text = lister->namer.text;
-    text->length = 0;
+    Buf text = buf_in(arena);
     if (gpu && gpu->name.length) {
-        buf_str(text, gpu->name);
-        buf_text(text, " (");
+        buf_str(&text, gpu->name);
+        buf_text(&text, " (");
     }
-    buf_cell(text, event->fields[EVENT_DEVICE]);
-    if (gpu && gpu->name.length) buf_char(text, ')');
-    return kept_text(lister, buf_view(text));
+    buf_cell(&text, event->fields[EVENT_DEVICE]);
+    if (gpu && gpu->name.length) buf_char(&text, ')');
+    return cell_text(buf_view(&text));
 }
 
-static void take_work(void *state, const Event *event) {
-    Lister *lister = state;
+static bool make_work_row(const void *state, const Event *event, const Event *none, Cell *row,
+                          Arena *text) {
+    (void)none;
     const Cell *fields = event->fields;
-    Cell row[WORK_COLUMNS] = {
-        [CONTEXT] = id_cell(event, EVENT_CONTEXT), [STREAM] = id_cell(event, EVENT_STREAM)};
-    row[DEVICE] = device_cell(lister, event);
-    row[WORK_NAME] = kept_text(lister, namer_name(&lister->namer, event));
+    Namer namer = *(const Namer *)state;
+    namer.text = &(Buf){.arena = text};
+    row[CONTEXT] = id_cell(event, EVENT_CONTEXT);
+    row[STREAM] = id_cell(event, EVENT_STREAM);
+    row[DEVICE] = device_cell(namer.run->view->trace, event, text);
+    row[WORK_NAME] = cell_text(namer_name(&namer, event));
     if (event->kind == KIND_KERNEL) {
         memcpy(&row[GRID], &fields[KERNEL_GRID], AXES * sizeof(Cell));
         memcpy(&row[BLOCK], &fields[KERNEL_BLOCK], AXES * sizeof(Cell));
@@ -157,17 +110,18 @@ static void take_work(void *state, const Event *event) {
         row[SOURCE_MEMORY] = memory_cell(event, MEMSET_KIND);
         row[GREEN_CONTEXT] = id_cell(event, MEMSET_GREEN_CONTEXT);
     }
-    add_record(lister, event, KEY_OF(row));
-}
-
-static void make_work_row(const void *lister, const void *record, Cell *row, Arena *text) {
-    (void)text;
-    put_record(lister, record, row, WORK_ID);
-    double seconds = cell_number(row[DURATION]) / 1e9;
+    double seconds = cell_number(event_duration(event)) / 1e9;
     if (seconds > 0) row[THROUGHPUT] = cell_float(cell_number(row[BYTES]) / seconds);
+    return put_times(event, row, WORK_ID);
 }
 
-static Answer build_work(NsysRun *run) { return list_events(run, take_work, make_work_row); }
+static Answer build_work(NsysRun *run) {
+    static const SortKey order[] = {{START}, {WORK_ID}, {DURATION}};
+    Namer *namer = arena_new(&run->job->arena, Namer, 1);
+    if (!namer_open(namer, run)) return (Answer){0};
+    return answer_with(
+        nsys_event_rows(run, (NsysEventRows){make_work_row, namer, {order, COUNT_OF(order)}}));
+}
 
 const NsysReport cuda_gpu_trace_report = {
     "cuda_gpu_trace",

@@ -64,9 +64,9 @@ static Cell indented(const RangeNode *node, Str title, Arena *arena) {
     return cell_text((Str){text, dashes + title.length});
 }
 
-static void make_row(const void *titles, const void *record, Cell *row, Arena *text) {
+static void make_row(const void *ranges, const void *record, Cell *row, Arena *text) {
     const RangeNode *node = ((const ListedNode *)record)->node;
-    Str title = ((const Str *)titles)[node->range->name];
+    Str title = cell_str(range_title(ranges, node->range, text));
     *row++ = cell_int(node->start);
     *row++ = cell_int(node->shown_end);
     *row++ = cell_int(node_duration(node));
@@ -85,7 +85,7 @@ static Answer list_pushed(NsysRun *run) {
     range_tree_note_open(run->view, &tree);
     range_tree_link(&tree, &run->job->arena);
     return answer_with(nsys_listing(run, range_tree_in_order(&tree, &run->job->arena),
-                                    sizeof(ListedNode), make_row, range_titles(run->view)));
+                                    sizeof(ListedNode), make_row, run->view->ranges));
 }
 
 const NsysReport nvtx_pushpop_trace_report = {

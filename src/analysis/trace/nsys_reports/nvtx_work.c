@@ -9,8 +9,6 @@
 
 #define KINDS_OF_LAUNCHES (KINDS_OF_RANGE_TREE | KINDS_OF_WORK | KIND_BIT(KIND_CUDA_API))
 
-typedef VEC(int64_t) Durations;
-
 static bool stays_on_thread(RangeNode *node, const void *state) {
     (void)state;
     return !node->changes_thread;
@@ -70,9 +68,9 @@ static int64_t projected_time(const RangeNode *node) {
     return time_between(node->projected.start, node->projected.end);
 }
 
-static void make_projected_row(const void *titles, const void *record, Cell *row, Arena *text) {
+static void make_projected_row(const void *ranges, const void *record, Cell *row, Arena *text) {
     const RangeNode *node = ((const ListedNode *)record)->node;
-    *row++ = cell_text(((const Str *)titles)[node->range->name]);
+    *row++ = range_title(ranges, node->range, text);
     *row++ = cell_int(node->projected.start);
     *row++ = cell_int(projected_time(node));
     *row++ = cell_int(node->start);
@@ -88,8 +86,7 @@ static Answer list_projections(NsysRun *run) {
     RangeTree tree;
     if (!project_ranges(run->view, &tree)) return (Answer){0};
     return answer_with(nsys_listing(run, range_tree_in_order(&tree, &run->job->arena),
-                                    sizeof(ListedNode), make_projected_row,
-                                    range_titles(run->view)));
+                                    sizeof(ListedNode), make_projected_row, run->view->ranges));
 }
 
 const NsysReport nvtx_gpu_proj_trace_report = {
@@ -106,50 +103,76 @@ const NsysReport nvtx_gpu_proj_trace_report = {
 
 /* The projected ranges of one name and style. */
 typedef struct {
-    const Range *range;
-    Durations projected;
-    int64_t host_time;
-    uint64_t work_count, levels, children;
+    const RangeNode *all;
+    const Keyed *nodes; /* each value is a place in `all` */
+    TitleKey title;
+    size_t count;
+    int64_t total;
 } ProjectionSum;
 
-static void put_projection_sum(Cell *row, const ProjectionSum *sum, const Str *titles) {
-    Statistics statistics = statistics_of(sum->projected.items, sum->projected.count);
-    double count = (double)sum->projected.count;
-    *row++ = cell_text(titles[sum->range->name]);
-    *row++ = cell_cstr(range_style_name(sum->range));
+static const RangeNode *node_of(const ProjectionSum *sum, size_t at) {
+    return &sum->all[sum->nodes[at].value];
+}
+
+static void put_projection_sum(const void *ranges, const void *record, Cell *row, Arena *text) {
+    const ProjectionSum *sum = record;
+    int64_t *times = arena_new(text, int64_t, sum->count);
+    int64_t host_time = 0;
+    uint64_t work = 0;
+    int64_t levels = 0;
+    int64_t children = 0;
+    for (size_t i = 0; i < sum->count; i++) {
+        const RangeNode *node = node_of(sum, i);
+        times[i] = projected_time(node);
+        host_time = time_add(host_time, node_duration(node));
+        work += node->work_count;
+        levels += node->level;
+        children += node->children;
+    }
+    Statistics statistics = statistics_of(times, sum->count);
+    *row++ = range_title(ranges, node_of(sum, 0)->range, text);
+    *row++ = cell_cstr(range_style_name(node_of(sum, 0)->range));
     *row++ = statistics.total;
-    *row++ = cell_int(sum->host_time);
-    *row++ = cell_uint(sum->projected.count);
+    *row++ = cell_int(host_time);
+    *row++ = cell_uint(sum->count);
     row = nsys_put_statistics(row, statistics);
-    *row++ = cell_uint(sum->work_count);
-    *row++ = cell_float((double)sum->work_count / count);
-    *row++ = cell_float((double)sum->levels / count);
-    *row = cell_float((double)sum->children / count);
+    *row++ = cell_uint(work);
+    *row++ = cell_float((double)work / (double)sum->count);
+    *row++ = cell_float((double)levels / (double)sum->count);
+    *row = cell_float((double)children / (double)sum->count);
+}
+
+static int by_total(const void *left, const void *right) {
+    const ProjectionSum *a = left;
+    const ProjectionSum *b = right;
+    if (a->total != b->total) return ORDER(b->total, a->total);
+    int order = title_order(a->title, b->title);
+    return order ? order : ORDER(b->nodes->key, a->nodes->key);
 }
 
 static Answer sum_projections(NsysRun *run) {
-    enum { RANGE, STYLE, TOTAL };
     Arena *arena = &run->job->arena;
     RangeTree tree;
     if (!project_ranges(run->view, &tree)) return (Answer){0};
-    size_t count = 2 * ranges_name_count(run->view->ranges);
-    ProjectionSum *sums = arena_new(arena, ProjectionSum, count);
-    for (const RangeNode *node = tree.nodes; node < tree.nodes + tree.count; node++) {
-        ProjectionSum *sum = &sums[2 * (size_t)node->range->name + node->range->pushed];
-        sum->range = node->range;
-        vec_push(arena, &sum->projected, projected_time(node));
-        sum->host_time = time_add(sum->host_time, node_duration(node));
-        sum->work_count += node->work_count;
-        sum->levels += (uint64_t)node->level;
-        sum->children += (uint64_t)node->children;
+    Keyed *nodes = arena_new(arena, Keyed, tree.count);
+    for (size_t i = 0; i < tree.count; i++) {
+        const Range *range = tree.nodes[i].range;
+        nodes[i] = (Keyed){2 * (int64_t)range->name + range->pushed, i};
     }
-    StoredTable *table = nsys_table(run);
-    const Str *titles = range_titles(run->view);
-    for (const ProjectionSum *sum = sums; sum < sums + count; sum++)
-        if (sum->range) put_projection_sum(stored_add_row(table), sum, titles);
-    const SortKey order[] = {{TOTAL, true}, {RANGE}, {STYLE}};
-    stored_sort(table, order, COUNT_OF(order));
-    return nsys_answer(table);
+    sort_keyed(nodes, tree.count, arena);
+    ProjectionSum *sums = arena_bytes(arena, mem_product(tree.count, sizeof *sums));
+    size_t count = 0;
+    for (size_t i = 0; i < tree.count; i++) {
+        if (!i || nodes[i].key != nodes[i - 1].key)
+            sums[count++] = (ProjectionSum){
+                tree.nodes, &nodes[i],
+                range_title_key(run->view->ranges, tree.nodes[nodes[i].value].range)};
+        ProjectionSum *sum = &sums[count - 1];
+        sum->total = time_add(sum->total, projected_time(node_of(sum, sum->count++)));
+    }
+    sort_items(sums, count, sizeof *sums, by_total);
+    return answer_with(nsys_listing(run, (Str){(const char *)sums, count * sizeof *sums},
+                                    sizeof *sums, put_projection_sum, run->view->ranges));
 }
 
 const NsysReport nvtx_gpu_proj_sum_report = {
@@ -176,17 +199,18 @@ typedef LARGE_VEC(KernelLaunch) KernelLaunches;
 /* The launches of one kernel by one thread, in the ranges of one name and style or in none. */
 typedef struct {
     const Range *range;
-    Str title, kernel;
+    TitleKey title;
+    Str kernel;
     int64_t thread;
     uint64_t range_count, count;
+    Cell total;
     VEC(ValueRun) runs; /* of KernelSums.launches */
-    Statistics statistics;
 } KernelSum;
 
 typedef struct {
     const NsysRun *run;
     Namer namer;
-    const Str *titles;
+    const RunStatistics *statistics;
     Intern names, keys;
     KernelLaunches launches; /* by thread, kernel and call */
     KernelLaunches by_call;  /* by thread and call */
@@ -228,8 +252,9 @@ static KernelSum *add_run(KernelSums *all, ValueRun run, const Range *range) {
     size_t index = intern_add(&all->keys, arena, KEY_OF(key));
     if (index >= all->sums.count)
         large_push(arena, &all->sums,
-                   (KernelSum){range, range ? all->titles[range->name] : STR(""),
-                               all->names.strings.items[launch->name], launch->thread});
+                   (KernelSum){range, range_title_key(all->run->view->ranges, range),
+                               all->names.strings.items[launch->name], launch->thread,
+                               .runs = {arena_new(arena, ValueRun, 1), 0, 1}});
     KernelSum *sum = &all->sums.items[index];
     ValueRun *last = sum->runs.count ? &sum->runs.items[sum->runs.count - 1] : NULL;
     if (last && run.first <= last->end)
@@ -271,61 +296,64 @@ static void add_range(KernelSums *all, const RangeNode *node, const RangeNode **
 static int by_range_and_total(const void *left, const void *right) {
     const KernelSum *a = left;
     const KernelSum *b = right;
-    int order = str_compare(a->title, b->title);
+    int order = title_order(a->title, b->title);
     if (!order) order = ORDER(a->thread, b->thread);
-    if (!order) order = cell_compare(b->statistics.total, a->statistics.total);
+    if (!order) order = cell_compare(b->total, a->total);
     if (!order) order = str_compare(a->kernel, b->kernel);
     return order ? order : ORDER(b->range && b->range->pushed, a->range && a->range->pushed);
 }
 
 static void put_kernel_sum(const void *state, const void *record, Cell *row, Arena *text) {
-    (void)state, (void)text;
+    const KernelSums *all = state;
     const KernelSum *sum = record;
     int64_t thread = sum->thread;
-    *row++ = cell_text(sum->title);
+    *row++ = sum->range ? range_title(all->run->view->ranges, sum->range, text) : (Cell){0};
     *row++ = sum->range ? cell_cstr(range_style_name(sum->range)) : (Cell){0};
     *row++ = cell_of_whole(thread == NO_VALUE ? NO_VALUE : thread_pid(thread));
     *row++ = cell_of_whole(thread == NO_VALUE ? NO_VALUE : thread_tid(thread));
     *row++ = cell_uint(sum->range_count);
     *row++ = cell_uint(sum->count);
-    *row++ = sum->statistics.total;
-    *nsys_put_statistics(row, sum->statistics) = cell_text(sum->kernel);
+    *row++ = sum->total;
+    *nsys_put_statistics(row, statistics_of_runs(all->statistics, sum->runs.items, sum->runs.count,
+                                                 text)) = cell_text(sum->kernel);
 }
 
 static Answer sum_kernels(NsysRun *run) {
     RangeTree tree;
-    KernelSums all = {run};
+    KernelSums *all = arena_new(&run->job->arena, KernelSums, 1);
+    all->run = run;
     /* As in nsys, a trace that only names things with NVTX has the report too. */
     if (!model_has(run->view->model, KINDS_OF_RANGE_TREE))
         return answer_absent(model_lacks(run->view->model, KIND_BIT(KIND_NVTX)));
-    if (!list_ranges(run->view, &tree) || !namer_open(&all.namer, run) ||
-        !nsys_each_event(run, KIND_BIT(KIND_KERNEL), take_kernel, &all))
+    if (!list_ranges(run->view, &tree) || !namer_open(&all->namer, run) ||
+        !nsys_each_event(run, KIND_BIT(KIND_KERNEL), take_kernel, all))
         return (Answer){0};
     range_tree_link(&tree, &run->job->arena);
-    all.titles = range_titles(run->view);
     Arena *arena = &run->job->arena;
-    vec_sort(&all.launches, by_kernel);
-    int64_t *durations = arena_new(arena, int64_t, all.launches.count);
-    for (size_t i = 0; i < all.launches.count; i++) {
-        const KernelLaunch *launch = &all.launches.items[i];
+    vec_sort(&all->launches, by_kernel);
+    int64_t *durations = arena_new(arena, int64_t, all->launches.count);
+    for (size_t i = 0; i < all->launches.count; i++) {
+        const KernelLaunch *launch = &all->launches.items[i];
         durations[i] = launch->duration;
-        large_push(arena, &all.by_call, *launch);
+        large_push(arena, &all->by_call, *launch);
         if (!range_tree_holder(&tree, launch->thread, launch->call, NULL))
-            add_run(&all, (ValueRun){i, i + 1}, NULL);
+            add_run(all, (ValueRun){i, i + 1}, NULL);
     }
-    vec_sort(&all.by_call, by_call);
-    const RangeNode **seen = arena_new(arena, const RangeNode *, all.names.strings.count);
-    for (size_t i = 0; i < tree.count; i++) add_range(&all, &tree.nodes[i], seen);
+    vec_sort(&all->by_call, by_call);
+    const RangeNode **seen = arena_new(arena, const RangeNode *, all->names.strings.count);
+    for (size_t i = 0; i < tree.count; i++) add_range(all, &tree.nodes[i], seen);
     Arena *scratch = job_scratch(run->job);
-    const RunStatistics *statistics = run_statistics_new(arena, durations, all.launches.count);
-    for (KernelSum *sum = all.sums.items; sum != vec_end(&all.sums); arena_reset(scratch), sum++) {
+    all->statistics = run_statistics_new(arena, durations, all->launches.count);
+    for (KernelSum *sum = all->sums.items; sum != vec_end(&all->sums);
+         arena_reset(scratch), sum++) {
         for (size_t i = 0; i < sum->runs.count; i++)
             sum->count += sum->runs.items[i].end - sum->runs.items[i].first;
-        sum->statistics = statistics_of_runs(statistics, sum->runs.items, sum->runs.count, scratch);
+        sum->total =
+            statistics_of_runs(all->statistics, sum->runs.items, sum->runs.count, scratch).total;
     }
-    vec_sort(&all.sums, by_range_and_total);
-    Str records = {(const char *)all.sums.items, all.sums.count * sizeof(KernelSum)};
-    return answer_with(nsys_listing(run, records, sizeof(KernelSum), put_kernel_sum, NULL));
+    vec_sort(&all->sums, by_range_and_total);
+    Str records = {(const char *)all->sums.items, all->sums.count * sizeof(KernelSum)};
+    return answer_with(nsys_listing(run, records, sizeof(KernelSum), put_kernel_sum, all));
 }
 
 const NsysReport nvtx_kern_sum_report = {

@@ -189,12 +189,23 @@ Cell *node_put_nesting(Cell *row, const RangeNode *node, Arena *text) {
     return row;
 }
 
-const Str *range_titles(const TraceView *view) {
-    Arena *arena = &view->model->job->arena;
-    Str *titles = arena_new(arena, Str, ranges_name_count(view->ranges));
-    for (size_t i = 0; i < ranges_name_count(view->ranges); i++) {
-        RangeName name = ranges_name(view->ranges, i);
-        titles[i] = str_of(arena_printf(arena, "%s:%s", name.domain.data, name.name.data));
-    }
-    return titles;
+Cell range_title(const Ranges *ranges, const Range *range, Arena *arena) {
+    RangeName name = ranges_name(ranges, range->name);
+    if (name.domain.length) return cell_text(name.label);
+    char *text = arena_bytes(arena, name.name.length + 1);
+    *text = ':';
+    memcpy(text + 1, name.name.data, name.name.length);
+    return cell_text((Str){text, name.name.length + 1});
+}
+
+TitleKey range_title_key(const Ranges *ranges, const Range *range) {
+    if (!range) return (TitleKey){STR("")};
+    RangeName name = ranges_name(ranges, range->name);
+    return (TitleKey){name.label, !name.domain.length};
+}
+
+int title_order(TitleKey a, TitleKey b) {
+    if (a.lacks_colon == b.lacks_colon)
+        return a.label.data == b.label.data ? 0 : str_compare(a.label, b.label);
+    return a.lacks_colon ? str_compare(STR(":"), b.label) : str_compare(a.label, STR(":"));
 }

@@ -64,8 +64,16 @@ static inline int64_t node_duration(const RangeNode *node) {
     return time_between(node->start, node->shown_end);
 }
 
-/* "domain:name" for each of the view's range names. The default domain leaves ":name". */
-const Str *range_titles(const TraceView *view);
+/* "domain:name". The default domain leaves ":name". */
+Cell range_title(const Ranges *ranges, const Range *range, Arena *arena);
+
+/* Sorts as a title does, with no copy of it. That of NULL comes first. */
+typedef struct {
+    Str label;
+    bool lacks_colon;
+} TitleKey;
+TitleKey range_title_key(const Ranges *ranges, const Range *range);
+int title_order(TitleKey a, TitleKey b);
 
 static inline const char *range_style_name(const Range *range) {
     return range->pushed ? "PushPop" : "StartEnd";

@@ -55,7 +55,7 @@ typedef struct {
     const char *arguments;
     /* A trace has the report only if it has an event of one of `kinds`, and one of `also_kinds`. */
     KindSet kinds, also_kinds;
-    KindSet reads;           /* further kinds that the builder reads */
+    KindSet reads; /* further kinds that it reads; with calls, all that they are linked to */
     const char *call_tables; /* and how the names start of those in readers/nsys/call_tables.h */
     const NsysColumn *columns;
     /* The table's cells must be in the order of `columns`. With no `build`, the rows are those of
@@ -104,6 +104,16 @@ Answer nsys_rows_of(const NsysRun *run, const TableDefinition *table);
 typedef void (*NsysRowMaker)(const void *state, const void *record, Cell *row, Arena *text);
 Table *nsys_listing(const NsysRun *run, Str records, size_t record_size, NsysRowMaker make,
                     const void *state);
+
+/* A table with a row for each event of the report's kinds that the filters and `make` keep, in
+ * order of time. `make` runs on any thread. If the report has `also_kinds`, it gets the call of a
+ * GPU event, or NULL. Rows that start together are ordered by `ties`. NULL on failure. */
+typedef struct {
+    bool (*make)(const void *state, const Event *event, const Event *call, Cell *row, Arena *text);
+    const void *state;
+    RowOrder ties;
+} NsysEventRows;
+Table *nsys_event_rows(const NsysRun *run, NsysEventRows rows);
 
 /* Calls `take` for each event of those kinds that the filters keep: on one thread, in no set order.
  * The event's text is valid only during the call. False on failure. */

@@ -2,6 +2,7 @@
 #include "analysis/trace/nsys_reports/report.h"
 
 #include "catalog/catalog.h"
+#include "store/order.h"
 #include "table/shape.h"
 
 static void add_columns(Table *table, const NsysReport *report) {
@@ -66,6 +67,53 @@ Table *nsys_listing(const NsysRun *run, Str records, size_t record_size, NsysRow
     size_t parts = (records.length / record_size + ROWS_IN_PART - 1) / ROWS_IN_PART;
     RecordTable *own = table_new(run->job, RecordTable, read_records, parts);
     *own = (RecordTable){own->table, records, record_size, make, state};
+    add_columns(&own->table, run->report);
+    return &own->table;
+}
+
+typedef struct {
+    Table table;
+    const TraceView *view;
+    NsysEventRows rows;
+    EventOrder order;
+    const ChunkList *linked; /* NULL if no call is wanted */
+} EventTable;
+
+static int by_keys(const void *a, const void *b, void *order) { return order_by_keys(order, a, b); }
+
+static bool read_events(const Table *table, size_t part, Batch *batch) {
+    const EventTable *own = (const EventTable *)table;
+    EventCursor cursor = cursor_open(own->view->trace, own->linked, &batch->scratch, 0);
+    OrderedEvents events = {0};
+    NameMemo names = {0};
+    bool listed = order_list(&own->order, part, ANY_EVENT, &cursor, &events);
+    for (size_t i = 0; listed && i < events.count; i++) {
+        Event rooms[2];
+        EventRef place = ordered_place(events.items[i]);
+        Event *event = cursor_event(&cursor, place, &rooms[0]);
+        if (!event || !view_admits(own->view, event, &names)) continue;
+        Event *call =
+            own->linked ? cursor_event(&cursor, cursor_link(&cursor, place), &rooms[1]) : NULL;
+        cursor_keep_texts(&cursor, event, &batch->text);
+        if (call) cursor_keep_texts(&cursor, call, &batch->text);
+        Cell *row = batch_add_row(batch);
+        if (!own->rows.make(own->rows.state, event, call, row, &batch->text)) batch->rows--;
+    }
+    cursor_close(&cursor);
+    sort_records(batch->cells, batch->rows, batch->width * sizeof(Cell), by_keys,
+                 (void *)&own->rows.ties);
+    return listed && !job_failed(table->job);
+}
+
+Table *nsys_event_rows(const NsysRun *run, NsysEventRows rows) {
+    Trace *trace = run->view->trace;
+    EventTable *own = table_new(run->job, EventTable, read_events, 0);
+    *own = (EventTable){own->table, run->view, rows};
+    if (!order_start(&own->order, trace, trace_want(trace, run->report->kinds), false, true) ||
+        (run->report->also_kinds && !(own->linked = store_find_linked(trace))) ||
+        !order_prepare(&own->order))
+        return NULL;
+    own->table.parts = own->order.parts;
     add_columns(&own->table, run->report);
     return &own->table;
 }

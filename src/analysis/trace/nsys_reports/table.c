@@ -5,6 +5,7 @@
 void nsys_needs(const NsysChoice *choice, const Arguments *arguments, Needs *needs) {
     const NsysReport *report = choice->report;
     needs_kinds(needs, report->kinds | report->also_kinds | report->reads);
+    needs->linked |= kinds_hold(report->reads, KIND_CUDA_API);
     needs->call_tables |= report->call_tables != NULL;
     if (arguments_has(arguments, "filter-nvtx") || str_contains(choice->arguments, "nvtx"))
         needs_kinds(needs, KIND_BIT(KIND_NVTX) | KIND_BIT(KIND_CUDA_API));
