@@ -12,6 +12,7 @@ import agreement
 import browsing
 import inputs
 import largest
+import loaded
 import memory
 import paths
 import predictions
@@ -292,6 +293,7 @@ def main() -> None:
         )
     }
     jobs["pytorch"] = lambda rounds: pytorch_traces.run_pytorch(NSIFT, rounds)
+    jobs["loaded"] = lambda rounds: loaded.run_loaded(NSIFT, rounds)
     jobs["paths"] = lambda rounds: paths.run_paths(NSIFT, rounds)
     jobs["predictions"] = lambda rounds: predictions.run_predictions()
     jobs["viewer"] = lambda rounds: viewing.run_viewer(NSIFT, inputs.plain())

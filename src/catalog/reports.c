@@ -177,7 +177,9 @@ static bool share_one(void *shared, size_t worker, size_t index) {
         return true;
     ranges_folded(model->ranges);
     TraceView *view = view_open(model, &(Selection){.from = INT64_MIN, .to = INT64_MAX});
-    if (model_losses(model)) view_loops(view, NULL, &(Loops){0});
+    if (!model_losses(model) || !view_loops(view, NULL, &(Loops){0})) return true;
+    model_silence(model, false);
+    model_silence(model, true);
     return true;
 }
 

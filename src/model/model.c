@@ -13,6 +13,7 @@ TraceModel *model_borrow(const TraceModel *loaded, Job *job, const char *name) {
     model->domains = loaded->domains;
     model->loops = loaded->loops;
     model->losses = loaded->losses;
+    memcpy(model->silences, loaded->silences, sizeof model->silences);
     return model;
 }
 

@@ -22,9 +22,8 @@ typedef struct {
     int64_t thread;   /* of the nvtx= range, or NO_VALUE */
 } Waits;
 
-static bool make_wait_row(const void *state, const Event *event, const Event *none, Cell *row,
-                          Arena *text) {
-    (void)none, (void)text;
+static bool make_wait_row(const void *state, const Event *event, Cell *row, Arena *text) {
+    (void)text;
     const Waits *waits = state;
     Str name = cell_str(event->fields[EVENT_NAME]);
     int64_t thread = event_int(event, EVENT_THREAD);
@@ -63,15 +62,57 @@ typedef struct {
     bool (*blocks)(const Event *event);
 } TransferRule;
 
+typedef struct {
+    const TransferRule *rule;
+    Arena *arena;
+    /* The rule's calls, by process and correlation ID. The model has their names without the
+     * versions, which these rules print, and the store's links would read every kernel. */
+    Intern calls;
+    VEC(Cell) names;
+} Transfers;
+
+typedef struct {
+    int64_t process, correlation;
+} CallKey;
+
+typedef struct {
+    CallKey key;
+    Str name;
+} PickedCall;
+
+static CallKey call_key(const Event *event) {
+    return (CallKey){process_of(event_int(event, EVENT_THREAD)),
+                     event_int(event, EVENT_CORRELATION)};
+}
+
+static void pick_call(const void *state, const Event *event, Buf *out, void *memo) {
+    (void)memo;
+    const TransferRule *rule = ((const Transfers *)state)->rule;
+    PickedCall picked = {call_key(event), cell_str(event->fields[EVENT_NAME])};
+    if (picked.key.correlation && str_starts(picked.name, rule->calls) &&
+        str_contains(picked.name, "Async") == rule->async)
+        buf_bytes(out, &picked, sizeof picked);
+}
+
+static void take_calls(void *state, Str bytes) {
+    Transfers *all = state;
+    Arena *arena = all->arena;
+    EACH_PICKED(PickedCall, picked, bytes) {
+        if (intern_add(&all->calls, arena, KEY_OF(picked->key)) == all->names.count)
+            vec_push(arena, &all->names, cell_keep(arena, cell_text(picked->name)));
+    }
+}
+
 static Cell memory_kind(const Event *event, size_t field) {
     return cell_cstr(kind_label(event->kind, field, event->fields[field]));
 }
 
-static bool make_transfer_row(const void *state, const Event *event, const Event *call, Cell *row,
-                              Arena *text) {
+static bool make_transfer_row(const void *state, const Event *event, Cell *row, Arena *text) {
     (void)text;
-    const TransferRule *rule = state;
-    Str name = call ? cell_str(call->fields[EVENT_NAME]) : STR("");
+    const Transfers *all = state;
+    CallKey key = call_key(event);
+    size_t call = intern_find(&all->calls, KEY_OF(key));
+    if (call == NOT_FOUND || !all->rule->blocks(event)) return false;
     *row++ = event_duration(event);
     *row++ = event->fields[EVENT_START];
     if (event->kind == KIND_MEMCPY) {
@@ -88,14 +129,17 @@ static bool make_transfer_row(const void *state, const Event *event, const Event
     size_t green = event->kind == KIND_MEMCPY ? (size_t)MEMCPY_GREEN_CONTEXT : MEMSET_GREEN_CONTEXT;
     *row++ = event_int(event, green) ? event->fields[green] : (Cell){0};
     *row++ = event->fields[EVENT_STREAM];
-    *row = cell_text(name);
-    return str_starts(name, rule->calls) && str_contains(name, "Async") == rule->async &&
-           rule->blocks(event);
+    *row = all->names.items[call];
+    return true;
 }
 
 static Answer list_transfers(NsysRun *run, const TransferRule *rule) {
-    if (!rule_narrow(run, NULL)) return (Answer){0};
-    return longest_first(run, (NsysEventRows){make_transfer_row, rule});
+    Transfers all = {rule, &run->job->arena};
+    if (!rule_narrow(run, NULL) ||
+        !trace_scan(run->view->trace, trace_want(run->view->trace, KIND_BIT(KIND_CUDA_API)),
+                    (EventVisitor){pick_call, take_calls, &all}))
+        return (Answer){0};
+    return longest_first(run, (NsysEventRows){make_transfer_row, &all});
 }
 
 static bool has_pageable_end(const Event *event) {

@@ -14,9 +14,8 @@ static bool put_times(const Event *event, Cell *row, size_t correlation) {
 
 enum { CALL_NAME = DURATION + 1, RESULT, CALL_ID, PID, TID, PRIORITY, THREAD_NAME };
 
-static bool make_call_row(const void *state, const Event *call, const Event *none, Cell *row,
-                          Arena *text) {
-    (void)none, (void)text;
+static bool make_call_row(const void *state, const Event *call, Cell *row, Arena *text) {
+    (void)text;
     const Trace *trace = state;
     int64_t pid = thread_pid(event_int(call, EVENT_THREAD));
     int64_t tid = thread_tid(event_int(call, EVENT_THREAD));
@@ -83,9 +82,7 @@ static Cell device_cell(const Trace *trace, const Event *event, Arena *arena) {
     return cell_text(buf_view(&text));
 }
 
-static bool make_work_row(const void *state, const Event *event, const Event *none, Cell *row,
-                          Arena *text) {
-    (void)none;
+static bool make_work_row(const void *state, const Event *event, Cell *row, Arena *text) {
     const Cell *fields = event->fields;
     Namer namer = *(const Namer *)state;
     namer.text = &(Buf){.arena = text};

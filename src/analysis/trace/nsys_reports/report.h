@@ -106,10 +106,10 @@ Table *nsys_listing(const NsysRun *run, Str records, size_t record_size, NsysRow
                     const void *state);
 
 /* A table with a row for each event of the report's kinds that the filters and `make` keep, in
- * order of time. `make` runs on any thread. If the report has `also_kinds`, it gets the call of a
- * GPU event, or NULL. Rows that start together are ordered by `ties`. NULL on failure. */
+ * order of time. `make` runs on any thread. Rows that start together are ordered by `ties`. NULL on
+ * failure. */
 typedef struct {
-    bool (*make)(const void *state, const Event *event, const Event *call, Cell *row, Arena *text);
+    bool (*make)(const void *state, const Event *event, Cell *row, Arena *text);
     const void *state;
     RowOrder ties;
 } NsysEventRows;

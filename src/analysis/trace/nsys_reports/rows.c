@@ -76,28 +76,23 @@ typedef struct {
     const TraceView *view;
     NsysEventRows rows;
     EventOrder order;
-    const ChunkList *linked; /* NULL if no call is wanted */
 } EventTable;
 
 static int by_keys(const void *a, const void *b, void *order) { return order_by_keys(order, a, b); }
 
 static bool read_events(const Table *table, size_t part, Batch *batch) {
     const EventTable *own = (const EventTable *)table;
-    EventCursor cursor = cursor_open(own->view->trace, own->linked, &batch->scratch, 0);
+    EventCursor cursor = cursor_open(own->view->trace, NULL, &batch->scratch, 0);
     OrderedEvents events = {0};
     NameMemo names = {0};
     bool listed = order_list(&own->order, part, ANY_EVENT, &cursor, &events);
     for (size_t i = 0; listed && i < events.count; i++) {
-        Event rooms[2];
-        EventRef place = ordered_place(events.items[i]);
-        Event *event = cursor_event(&cursor, place, &rooms[0]);
+        Event room;
+        Event *event = cursor_event(&cursor, ordered_place(events.items[i]), &room);
         if (!event || !view_admits(own->view, event, &names)) continue;
-        Event *call =
-            own->linked ? cursor_event(&cursor, cursor_link(&cursor, place), &rooms[1]) : NULL;
         cursor_keep_texts(&cursor, event, &batch->text);
-        if (call) cursor_keep_texts(&cursor, call, &batch->text);
-        Cell *row = batch_add_row(batch);
-        if (!own->rows.make(own->rows.state, event, call, row, &batch->text)) batch->rows--;
+        if (!own->rows.make(own->rows.state, event, batch_add_row(batch), &batch->text))
+            batch->rows--;
     }
     cursor_close(&cursor);
     sort_records(batch->cells, batch->rows, batch->width * sizeof(Cell), by_keys,
@@ -110,7 +105,6 @@ Table *nsys_event_rows(const NsysRun *run, NsysEventRows rows) {
     EventTable *own = table_new(run->job, EventTable, read_events, 0);
     *own = (EventTable){own->table, run->view, rows};
     if (!order_start(&own->order, trace, trace_want(trace, run->report->kinds), false, true) ||
-        (run->report->also_kinds && !(own->linked = store_find_linked(trace))) ||
         !order_prepare(&own->order))
         return NULL;
     own->table.parts = own->order.parts;

@@ -40,7 +40,9 @@ typedef struct {
     const Work **firsts;    /* of each operation on this GPU */
     const Work *first_comm; /* on this GPU, unless it is the only one */
     int64_t *fastest;       /* the least time of each */
-    size_t phase;           /* of the piece at hand */
+    bool *sleeps; /* for each of HostCalls.names: whether a thread waits for another in it */
+    size_t window, phase; /* of the piece at hand */
+    bool is_judged;
 } Claimer;
 
 static int64_t length_of(Interval time) { return time_between(time.start, time.end); }
@@ -196,9 +198,7 @@ static bool waits_for_data(Claimer *claimer, const Piece *gap, HostCallRun run) 
     int64_t asleep = 0;
     for (size_t at = run.first; at < run.end; at++) {
         HostCall call = host_call_at(claimer->calls, at);
-        if (str_among(claimer->calls->names.strings.items[call.name],
-                      "poll sem_clockwait sem_timedwait pthread_cond_timedwait"))
-            asleep += host_call_time(&call, gap->time);
+        if (claimer->sleeps[call.name]) asleep += host_call_time(&call, gap->time);
     }
     return asleep > length_of(gap->time) / 2;
 }
@@ -348,14 +348,19 @@ static void claim_gap(Claimer *claimer, const Piece *gap) {
 static void take_piece(void *state, const Piece *piece) {
     Claimer *claimer = state;
     GpuSurvey *gpu = claimer->gpu;
-    Interval window = claimer->windows.items[piece->window];
+    if (piece->window != claimer->window) {
+        Interval window = claimer->windows.items[piece->window];
+        claimer->window = piece->window;
+        claimer->is_judged = times_covered(&gpu->judged, window) != 0;
+        if (claimer->is_judged && gpu->phases.count)
+            claimer->phase = phase_at(&gpu->phases, window.start);
+    }
     int64_t length = length_of(piece->time);
     gpu->budget.of[piece->part] = time_add(gpu->budget.of[piece->part], length);
-    if (!times_covered(&gpu->judged, window)) {
+    if (!claimer->is_judged) {
         if (piece->part == PART_IDLE) credit_start_up(claimer, piece);
         return;
     }
-    claimer->phase = gpu->phases.count ? phase_at(&gpu->phases, window.start) : 0;
     gpu->steady.of[piece->part] = time_add(gpu->steady.of[piece->part], length);
     if (gpu->loop)
         gpu->of_loop.of[piece->part] =
@@ -398,7 +403,13 @@ bool survey_claims(GpuSurvey *gpu) {
                        arena,
                        .loader = {ranges_lazy_paths(view->ranges, view->scope, true),
                                   "dataload data_load data-load load_data load_batch get_batch "
-                                  "next_batch fetch_batch loaderiter"}};
+                                  "next_batch fetch_batch loaderiter"},
+                       .window = NOT_FOUND};
+    const StrList *names = &claimer.calls->names.strings;
+    claimer.sleeps = arena_new(arena, bool, names->count);
+    for (size_t i = 0; i < names->count; i++)
+        claimer.sleeps[i] =
+            str_among(names->items[i], "poll sem_clockwait sem_timedwait pthread_cond_timedwait");
     const TimeSet *looked_at = &gpu->time->looked_at;
     for (const Interval *time = looked_at->items; time != vec_end(looked_at); time++) {
         for (int64_t at = time->start; at < time->end;) {
