@@ -55,6 +55,9 @@ __attribute__((always_inline)) static inline Decision decide(const Prediction *p
     const Task *task = &graph->tasks[moment / 2];
     const GraphPart *part = &graph->parts.items[task->part];
     Link link = first_link(graph, moment);
+    if (prediction->factors[moment] < 0)
+        return (Decision){
+            link, 0, prediction->shifts[link.from] - (double)time_between(task->start, task->end)};
     Interval own = own_time(graph, moment, link);
     Decision best = {{.from = NO_INDEX},
                      time_between(own.start, own.end),

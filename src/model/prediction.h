@@ -12,6 +12,9 @@ typedef struct {
     double *shifts; /* how much later than recorded it comes, once predict has run */
 } Prediction;
 
+/* As the factor of a call's end: the call returns at once, and waits for nothing. */
+#define NEVER_WAITS (-1.0F)
+
 /* With all factors 1. */
 Prediction prediction_start(const Dependencies *graph, Arena *arena);
 void predict(Prediction *prediction);

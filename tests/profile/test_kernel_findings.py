@@ -36,8 +36,8 @@ def names(table):
 
 # A report, what its author did next, the report after that, and what must not be said.
 NEXT_STEPS = [
-    ("h100_gemm_pipeline", "tile_order", None, "low_occupancy uneven_warps stall_barrier"),
-    ("h100_gemm_wgmma_spills", "local_memory", None, "low_occupancy stall_long_scoreboard"),
+    ("h100_gemm_pipeline", "epilogue_loads", None, "low_occupancy uneven_warps stall_barrier"),
+    ("h100_gemm_wgmma_spills", "epilogue_loads", None, "low_occupancy stall_long_scoreboard"),
     ("h100_sgemm_shared_tiles", "low_reuse", "h100_sgemm_register_tiles", "busiest_unit"),
     ("h100_sgemm_register_tiles", "low_reuse", "h100_sgemm_warp_tiles", "busiest_unit"),
     ("a100_spills_before", "local_memory", None, "low_occupancy"),
@@ -142,7 +142,7 @@ def test_less_dram_traffic_gains_no_more_than_the_waits_for_tiles(name, tile_lin
     lines = rows("source", report_of(name), "--launch", "0")
     waiting = sum(row["samples"] for row in lines if row["line"] in tile_lines)
     share = 100 * waiting / sum(row["samples"] or 0 for row in lines)
-    assert names(table) == ["stall_gmma", "tile_order"]
+    assert {"stall_gmma", "tile_order"} <= set(names(table))
     assert one(table, name="tile_order")["value"] <= share
     assert one(table, topic="verdict")["name"] != "memory"
 
@@ -163,11 +163,31 @@ def test_waits_for_plain_loads_count_unless_tma_moves_most_data(tma_sectors, is_
     assert stake == approx(6) if is_hidden else stake >= 40
 
 
-def test_coalescing_leaves_l2_its_work_if_l1_merged_the_excess():
-    """L2 is 79% busy with 36.8 million sectors, where ideal accesses ask L1 for 67.4 million."""
+def test_coalescing_spares_l2_requests_but_no_bytes_if_l1_merged_the_excess():
+    """L2 is 79% busy with 36.8 million sectors, each in a request of its own, where ideal accesses
+    ask L1 for 67.4 million. Its misses need 56% of DRAM's bandwidth."""
     table = summary("corpus:orin_2024.3_full_wmma")
     assert names(table) == ["low_reuse", "uncoalesced_access"]
-    assert one(table, name="uncoalesced_access")["value"] == approx(100 - 79, abs=1)
+    assert one(table, name="uncoalesced_access")["value"] == approx(100 - 56, abs=1)
+
+
+def test_an_epilogues_loads_are_found_at_their_line():
+    """ncu's source page has 17.6% of the samples there. The reference does not read C."""
+    wait = one(summary("h100_gemm_pipeline", "--launch", "0"), name="epilogue_loads")
+    assert wait["line"] == 359 and wait["value"] == approx(17.6, abs=1)
+    assert "epilogue_loads" not in names(summary("h100_gemm_reference"))
+
+
+def test_hiding_a_wait_leaves_every_part_of_l2_its_work():
+    """lts__throughput is 89.55%, though ncu's memory throughput is 69%."""
+    assert one(summary("h100_gemm_reference"), name="stall_gmma")["value"] == approx(10.5, abs=0.5)
+
+
+def test_blocks_on_one_sm_fill_each_others_waits_for_tiles():
+    """With its tiles in order, the author's later kernel keeps the tensor pipe 60.9% busy."""
+    table = summary("a100_alignment_after")
+    gain = 100 * (1 - one(table, name="tensor_active")["value"] / 60.9)
+    assert gain <= one(table, name="tile_order")["value"] <= 2 * gain
 
 
 def test_a_saturated_unit_comes_before_findings_that_have_no_stake():

@@ -378,3 +378,39 @@ def test_epochs_are_stretches_of_one_loop(save):
 
 def test_stretches_that_differ_are_loops_of_their_own(save):
     assert one(summary(save(epochs([4, 8]))), name="steps")["value"] == 10
+
+
+def test_late_launches_after_a_wait_in_each_step_are_put_down_to_the_wait(save):
+    """A step is 20 kernels of 10 us, launched 50 us apart, and one of 2 ms that the host waits for.
+    Without the wait the host would launch the short ones meanwhile, and the GPU would set the pace.
+    """
+    trace, step = Run(), 3_010_000
+    for at in range(0, 50 * step, step):
+        trace.range("step", at, at + step)
+        for launch in range(at, at + MS, 50_000):
+            trace.launch("short", launch + 10, launch + 3000, launch + 13_000)
+        trace.launch("long", at + MS, at + MS + 3000, at + 3 * MS + 3000)
+        trace.calls[10] += 1
+        trace.call("cudaStreamSynchronize_v3020", at + MS + 10, at + step - 10, trace.calls[10])
+    table = summary(save(trace))
+    assert named(table, "finding") == ["synchronization"]
+    assert one(table, name="synchronization")["value"] == approx(100 * 0.81 / 3.01, abs=2)
+
+
+def test_a_scalar_that_is_uploaded_in_each_step_is_found():
+    """Each rank's one cudaStreamSynchronize of a step follows a copy of 8 bytes in aten::to."""
+    assert "aten::to" in finding(real("fsdp-after.sqlite"), "synchronization")["evidence"]
+
+
+def test_pythons_time_between_operators_is_for_a_graph_to_remove():
+    """1,281 of its gaps are over 100 us, with a median of 188 us. The longest recur around the
+    broadcast of DDP's buffers."""
+    table = summary(corpus("../pytorch/ddp-nccl-args-a100.json.gz"))
+    assert named(table, "finding")[:2] == ["launch_bound", "host_starved"]
+    assert "flatten_dense_tensors" in one(table, name="host_starved")["evidence"]
+
+
+def test_work_of_earlier_steps_is_not_called_start_up_alone():
+    """509 of its 1,707 pieces of GPU work have no call."""
+    once = one(summary(corpus("../pytorch/qwen-h100.json.gz")), name="start_up")
+    assert "launched before the recording" in once["text"]

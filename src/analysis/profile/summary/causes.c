@@ -68,6 +68,10 @@ const Cause causes[] = {
      "while this one is used.",
      "source", "--stalls", synchronous_loads, WASTES_TIME, "",
      "long_scoreboard barrier low_occupancy"},
+    {"epilogue_loads", "The epilogue waits for its loads",
+     "issue all loads of C or the bias before the first is used, or before the last tile; skip "
+     "them when beta is 0; or let another warpgroup multiply meanwhile.",
+     "source", "--stalls", epilogue_loads, WASTES_TIME, "", ""},
     {"low_occupancy", "Low occupancy", "let more warps fit on an SM.", "details",
      "--section Occupancy", low_occupancy, WASTES_TIME, "TheoreticalOccupancy",
      "short_scoreboard wait", "local_memory"},

@@ -17,6 +17,7 @@ typedef struct {
     const uint64_t *costs; /* at each instruction, to name its lines; or NULL */
     const char *measured;  /* what those are: "conflicts" */
     bool of_sequences;     /* they are spread over many opcodes, so that none stands for a line */
+    bool leaves_l2;        /* L2 is the limit, and a fix spares it requests but no bytes */
     const char *title, *advice; /* these start as the cause's */
     Str stall;                  /* if it is a stall: its reason */
 } Suspicion;
@@ -51,7 +52,7 @@ Outcome examine_stall(const Vitals *vitals, const Stall *stall, Suspicion *suspi
 
 /* traffic.c */
 Examiner uncoalesced, misaligned, bank_conflicts, local_memory, tile_order, low_reuse, atomics,
-    synchronous_loads;
+    synchronous_loads, epilogue_loads;
 /* arithmetic.c */
 Examiner idle_warps, double_precision, slow_math, divergence;
 /* occupancy.c */

@@ -55,6 +55,8 @@ static Suspicion suspicion_of(const Vitals *vitals, const Cause *cause) {
                     vitals->roof.precision && !vitals->roof.estimated ? vitals->roof.pct : 0,
                     "its roof");
         if (vitals->busiest) raise_floor(&suspicion, vitals_peak(vitals), vitals->busiest->name);
+        raise_floor(&suspicion, vitals->l2,
+                    unit_l2.name); /* which ncu's `memory` has only in part */
     }
     return suspicion;
 }
@@ -89,7 +91,9 @@ static bool waits_elsewhere(const Vitals *vitals, const Suspicion *cause, const 
 static bool explains(const Vitals *vitals, const Suspicion *cause, const Suspicion *symptom) {
     const char *name = symptom->stall.length ? symptom->stall.data : symptom->cause->name;
     /* A cause does not explain a full L2 if its fix leaves L2's work as it is. */
-    if (symptom->cause->examine == low_reuse && cause->floor.name == unit_l2.name) return false;
+    if (symptom->cause->examine == low_reuse &&
+        (cause->leaves_l2 || cause->floor.name == unit_l2.name))
+        return false;
     return listed(cause->cause->symptoms, name) && !(cause->share < symptom->share / 2) &&
            !waits_elsewhere(vitals, cause, symptom);
 }

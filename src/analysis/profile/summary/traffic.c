@@ -11,6 +11,7 @@ enum {
     WAITING_PCT = 15, /* of the warps' time */
     REREAD_TIMES = 3, /* of all memory that the kernel can reach */
     DRAM_BUSY_PCT = 50,
+    DRAM_FULL_PCT = 85,
     FULL_CACHE_PCT = 70,
     PRODUCTS_PCT = 8, /* multiply-adds among the instructions, or the math pipe's use */
 };
@@ -21,6 +22,7 @@ static double weight_of_memory(const Vitals *vitals) {
     double waiting = stall_named(&vitals->waits, "long_scoreboard").pct +
                      stall_named(&vitals->waits, "lg_throttle").pct +
                      stall_named(&vitals->waits, "staging").pct +
+                     stall_named(&vitals->waits, "epilogue").pct +
                      stall_named(&vitals->waits, "local").pct;
     /* Well below busy SMs, its throughput holds nothing back. */
     bool hidden =
@@ -81,7 +83,15 @@ static void weigh_sectors(const Vitals *vitals, Suspicion *suspicion, double exc
                                                    : needed * SECTOR_BYTES / vitals->dram_bytes;
     suspicion->share = 100 * excess / vitals->all_sectors * weight_of_memory(vitals);
     raise_floor(suspicion, vitals->dram * fmin(1, dram_needed), unit_dram.name);
-    if (vitals->l2_sectors <= needed) raise_floor(suspicion, vitals->l2, unit_l2.name);
+    if (!(vitals->l2_sectors <= needed)) return;
+    /* If each request asks for one sector, whole lines would take a quarter as many. */
+    const double few_sectors = 1.5;
+    suspicion->leaves_l2 =
+        vitals->busiest == &unit_l2 && vitals->l2_sectors < few_sectors * vitals->l2_requests;
+    if (!suspicion->leaves_l2)
+        raise_floor(suspicion, vitals->l2, unit_l2.name);
+    else if (vitals->roof.estimated && vitals->roof.by_memory)
+        raise_floor(suspicion, vitals->roof.pct, unit_dram.name);
 }
 
 Outcome uncoalesced(const Vitals *vitals, Suspicion *suspicion) {
@@ -200,6 +210,14 @@ Outcome tile_order(const Vitals *vitals, Suspicion *suspicion) {
         suspicion->share = waiting;
         buf_printf(&suspicion->evidence, ". Warps wait for that data at most %.0f%% of their time",
                    waiting);
+        if (vitals_tiled(vitals) && vitals->resident_blocks > 1 && vitals->dram < DRAM_FULL_PCT) {
+            suspicion->share /= vitals->resident_blocks;
+            buf_printf(&suspicion->evidence, ", and %.0f blocks on an SM fill each other's waits",
+                       vitals->resident_blocks);
+            suspicion->advice = "order the blocks so that those which run together share their "
+                                "inputs in L2, as a grouped or swizzled order of tiles does. "
+                                "Another stage in the pipeline would hide the wait too.";
+        }
     }
     return suspect_at(suspicion, NULL, NULL);
 }
@@ -284,4 +302,16 @@ Outcome synchronous_loads(const Vitals *vitals, Suspicion *suspicion) {
                "shared memory",
                staging.pct);
     return suspect_at(suspicion, staging.samples, "stalls");
+}
+
+Outcome epilogue_loads(const Vitals *vitals, Suspicion *suspicion) {
+    if (!vitals->has_code) return NOT_MEASURED;
+    Stall waiting = stall_named(&vitals->waits, "epilogue");
+    if (waiting.pct < WAITING_PCT) return CLEARED;
+    suspicion->share = waiting.pct;
+    buf_printf(&suspicion->evidence,
+               "Warps spend %.0f%% of their time waiting for global loads after their last matrix "
+               "instruction",
+               waiting.pct);
+    return suspect_at(suspicion, waiting.samples, "stalls");
 }

@@ -33,6 +33,7 @@ static const struct {
      {"profiler__replayer_bytes_mem_accessible.avg", "device__attribute_total_memory"}},
     {AT(l2_sectors), {"lts__t_sectors_srcunit_tex.sum"}},
     {AT(l1_hits), {"l1tex__t_sector_hit_rate.pct", "tex__hitrate_pct"}},
+    {AT(l2_requests), {"lts__t_requests_srcunit_tex.sum"}},
     {AT(l2_hits), {"lts__t_sector_hit_rate.pct", "lts__request_total_sectors_hitrate_pct"}},
     {AT(sectors), {"memory_l2_theoretical_sectors_global", "memory_l2_sectors_global"}},
     {AT(ideal_sectors),

@@ -60,7 +60,8 @@ typedef struct {
     double sectors, ideal_sectors;       /* that global accesses asked for, and needed */
     double wavefronts, ideal_wavefronts; /* the same for passes through shared memory */
     double local_sectors;
-    double l2_sectors;  /* that the SMs asked of L2 */
+    double l2_sectors;  /* that the SMs asked of L2, */
+    double l2_requests; /* and in how many requests */
     double all_sectors; /* of global and local accesses, asynchronous copies, TMA and textures */
 
     double multiprocessors, blocks, block_size, registers, shared_bytes, waves;
@@ -78,6 +79,7 @@ typedef struct {
     bool counts_flops, lacks_tensor_work;
     bool has_code; /* otherwise `code` is zeroed */
     LaunchCode code;
+    size_t last_product; /* among its instructions, the last matrix one that ran; else NOT_FOUND */
     Findings rules;
 } Vitals;
 

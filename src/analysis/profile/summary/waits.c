@@ -79,6 +79,21 @@ static bool stages_tiles(const Vitals *vitals, size_t index) {
            cost->of[COST_WAVEFRONTS] && (double)cost->of[COST_INSTRUCTIONS] >= LOOP_TURNS * warps;
 }
 
+static uint64_t times_run(const Vitals *vitals, size_t index) {
+    return vitals->code.costs.instructions.items[index].cost.of[COST_INSTRUCTIONS];
+}
+
+/* An instruction after a product's loop over tiles, which leads on to a store of results. */
+static bool is_in_epilogue(const Vitals *vitals, size_t index) {
+    if (index < vitals->last_product ||
+        LOOP_TURNS * times_run(vitals, index) > times_run(vitals, vitals->last_product))
+        return false;
+    while (index < vitals->code.costs.instructions.count &&
+           !str_among(opcode_at(&vitals->code.places[index]), "STG ST"))
+        index++;
+    return index < vitals->code.costs.instructions.count;
+}
+
 static Str opcode_awaited(const Vitals *vitals, size_t index, Str reason) {
     size_t awaited = awaited_for(&vitals->code, index, reason);
     return awaited == NOT_FOUND ? STR("") : opcode_at(&vitals->code.places[awaited]);
@@ -91,7 +106,10 @@ static const char *wait_for_memory(const Vitals *vitals, size_t index) {
     if (str_among(awaited, "LDL STL")) return "local";
     if (str_among(awaited, ATOMIC_OPCODES)) return "atomics";
     if (str_is(awaited, "LDTM")) return "gmma";
-    if (str_among(awaited, "LDG LD")) return stages_tiles(vitals, index) ? "staging" : NULL;
+    if (str_among(awaited, "LDG LD"))
+        return stages_tiles(vitals, index)     ? "staging"
+               : is_in_epilogue(vitals, index) ? "epilogue"
+                                               : NULL;
     bool copies = str_is(awaited, "LDGDEPBAR") || str_is(opcode_at(place), "DEPBAR") ||
                   str_is(opcode_before(place), "DEPBAR");
     return copies ? "async_copy" : NULL;
@@ -164,6 +182,11 @@ void read_stalls(Vitals *vitals) {
         add_stalls(vitals, "smsp__pcsamp_warps_issue_stalled_", "",
                    launch_number(launch, "smsp__pcsamp_sample_count"));
     vec_sort(&vitals->stalls, largest_stall_first);
+    vitals->last_product = NOT_FOUND;
+    for (size_t i = 0; vitals->tensor > 0 && i < vitals->code.costs.instructions.count; i++) {
+        Str opcode = opcode_at(&vitals->code.places[i]);
+        if (str_ends(opcode, "MMA") && times_run(vitals, i)) vitals->last_product = i;
+    }
     for (size_t i = 0; i < vitals->stalls.count; i++) split_stall(vitals, &vitals->stalls.items[i]);
     vec_sort(&vitals->waits, largest_stall_first);
 }

@@ -6,10 +6,10 @@
 enum {
     SHORT_GAP_NS = 100000, /* a launch and its latency can explain a gap up to this long, */
     SYNC_GAP_NS = 1000000, /* and a wait with the work that follows it one up to this long */
+    DISPATCH_GAP_NS = 500000,
     LOADING_NS = 200000,
     STALL_NS = 1000000,
     FEW_ALLOCATIONS = 10,
-    SMALL_COPY_BYTES = 65536,
 };
 
 typedef struct {
@@ -37,9 +37,10 @@ typedef struct {
     TimeSet windows;   /* the time that is looked at, cut at the ends of phases */
     TimeSet capturing; /* outside loops only */
     PathWords loader;
-    const Work **firsts;    /* of each operation on this GPU */
-    const Work *first_comm; /* on this GPU, unless it is the only one */
-    int64_t *fastest;       /* the least time of each */
+    const Work **firsts;        /* of each operation on this GPU */
+    const Work *first_launched; /* the first whose call is known, or else the very first */
+    const Work *first_comm;     /* on this GPU, unless it is the only one */
+    int64_t *fastest;           /* the least time of each */
     bool *sleeps; /* for each of HostCalls.names: whether a thread waits for another in it */
     size_t window, phase; /* of the piece at hand */
     bool is_judged;
@@ -251,7 +252,14 @@ static ClaimKind claim_of_gap(Claimer *claimer, const Piece *gap, HostCallRun ru
         return peer_communicates(claimer, gap) ? CLAIM_COMMUNICATION : CLAIM_SYNC;
     if (length < SHORT_GAP_NS) return CLAIM_LAUNCHES;
     if (times_covered(&claimer->capturing, gap->time) > length / 2) return CLAIM_START_UP;
-    return waits_for_data(claimer, gap, run) ? CLAIM_LOADER : CLAIM_STARVED;
+    if (waits_for_data(claimer, gap, run)) return CLAIM_LOADER;
+    /* Python takes that long from one of PyTorch's operators to the next, unless a graph runs them.
+     */
+    const Survey *survey = claimer->gpu->survey;
+    const Operation *next = work_operation(claimer->view->activity, gap->work);
+    bool is_eager = (survey->runs_pytorch || survey->has_operators) && claimer->gpu->loop &&
+                    next->kind == KIND_KERNEL && !next->node;
+    return is_eager && length < DISPATCH_GAP_NS ? CLAIM_LAUNCHES : CLAIM_STARVED;
 }
 
 static ClaimKind claim_of_call(const Claimer *claimer, const HostCall *call, const Piece *gap,
@@ -358,7 +366,10 @@ static void take_piece(void *state, const Piece *piece) {
     int64_t length = length_of(piece->time);
     gpu->budget.of[piece->part] = time_add(gpu->budget.of[piece->part], length);
     if (!claimer->is_judged) {
-        if (piece->part == PART_IDLE) credit_start_up(claimer, piece);
+        if (piece->part == PART_IDLE)
+            credit_start_up(claimer, piece);
+        else if (piece->part != PART_HIDDEN && piece->work < claimer->first_launched)
+            gpu->backlog = time_add(gpu->backlog, length);
         return;
     }
     gpu->steady.of[piece->part] = time_add(gpu->steady.of[piece->part], length);
@@ -423,6 +434,7 @@ bool survey_claims(GpuSurvey *gpu) {
     if (!gpu->loop) claimer.capturing = capture_times(view->activity, view->model->arena);
     claimer.firsts = arena_new(view->model->arena, const Work *, view->activity->operations.count);
     size_t comms = 0;
+    claimer.first_launched = &view->activity->work[gpu->time->gpu->first];
     claimer.fastest = arena_new(view->model->arena, int64_t, view->activity->operations.count);
     for (size_t i = gpu->time->gpu->end; i-- > gpu->time->gpu->first;) {
         const Work *work = &view->activity->work[i];
@@ -430,6 +442,9 @@ bool survey_claims(GpuSurvey *gpu) {
         int64_t time = time_between(work->start, work->end);
         *fastest = claimer.firsts[work->operation] ? MIN(*fastest, time) : time;
         claimer.firsts[work->operation] = work;
+        if (work->call != NO_INDEX ||
+            work_operation(view->activity, work)->copy_kind >= COPY_UNIFIED_FIRST)
+            claimer.first_launched = work;
         if (view->model->categories[work->operation] == CATEGORY_COMMUNICATION && comms++)
             claimer.first_comm = work;
     }

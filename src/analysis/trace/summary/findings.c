@@ -105,15 +105,25 @@ static void tell_sync(Case *one) {
     size_t call = 0;
     for (size_t i = 0; sums && i < names->count; i++)
         if (sums[i] > sums[call]) call = i;
-    buf_printf(&one->text, "The GPU runs dry %s while the host waits",
+    buf_printf(&one->text,
+               one->claim->after_waits ? "The host waits %s"
+                                       : "The GPU runs dry %s while the host waits",
                count_text(one, "time", "times"));
     if (sums) {
         buf_text(&one->text, " in ");
         put_name(one, names->items[call]);
     }
-    buf_text(&one->text, " instead of launching more.");
+    if (one->claim->after_waits && one->claim->site.text.length)
+        buf_printf(&one->text, ", longest in %.*s,", STR_ARG(one->claim->site.text));
+    buf_text(
+        &one->text,
+        one->claim->after_waits
+            ? " and so loses its lead: its next launches come too late. The stake is what a replay "
+              "without the waits gains. A CUDA graph would gain it too, but can hold no wait."
+            : " instead of launching more.");
     const Survey *survey = one->gpu->survey;
-    const char *how = survey->runs_pytorch   ? " In PyTorch, look for .item() and .cpu()."
+    const char *how = survey->runs_pytorch
+                          ? " In PyTorch, look for .item(), .cpu(), and .to() without non_blocking."
                       : survey->runs_openacc ? " In OpenACC, add async clauses."
                                              : "";
     one->advice = arena_printf(one->run->arena, "%s%s", one->advice, how);
@@ -185,6 +195,13 @@ static void tell_exposed(Case *one) {
                    time_text(one, (double)kernels));
 }
 
+static void tell_pageable(Case *one) {
+    tell_copies(one);
+    if (one->claim->stalled_time <= one->claim->time / 2)
+        buf_text(&one->text,
+                 " Pinning alone only shortens them: the whole stake needs them hidden or gone.");
+}
+
 static void tell_unified(Case *one) {
     if (one->gpu->survey->prefetches)
         one->advice = "find the data that the program's own prefetches miss, and keep the host "
@@ -198,6 +215,8 @@ static void tell_unified(Case *one) {
                count_text(one, "migration", "migrations"),
                human_text(one->run->arena, one->claim->bytes, "byte"),
                plural(one->claim->count, "runs", "run"));
+    buf_text(&one->text,
+             " A prefetch must still move those bytes, so it gains only a part of the stake.");
 }
 
 static void tell_communication(Case *one) {
@@ -332,7 +351,7 @@ static const struct {
     [CLAIM_PAGEABLE] = {"pageable_copies", "Copies of pageable memory",
                         "use pinned host memory (cudaMallocHost, or pin_memory in PyTorch), and "
                         "copy less or asynchronously.",
-                        "stats", "--of copies", tell_copies},
+                        "stats", "--of copies", tell_pageable},
     [CLAIM_BLOCKING] =
         {"synchronous_copies", "Synchronous copies",
          "copy in pieces with cudaMemcpyAsync on another stream, beside the kernels.", "stats",
@@ -462,7 +481,7 @@ static void add_finding(TracedRun *run, const Ranked *ranked, const char *stragg
                  " with_stack slows the host, so check the stake in a trace without it.");
     Location where = phase_location(run, gpu, phase);
     where.kernel = one.claim->kernel;
-    if (at_site >= NAMED_PCT) {
+    if (at_site >= NAMED_PCT || one.claim->after_waits) {
         where.file = one.claim->site.file;
         where.line = one.claim->site.line;
     }

@@ -167,6 +167,14 @@ static bool may_wait_unseen(const GpuSurvey *gpu, Arena *arena) {
     return !waits || gpu->in_mpi || polls * KERNELS_PER_POLL > gpu->kernels;
 }
 
+static size_t middle_work(const GpuSurvey *gpu) {
+    const GpuWork *own = gpu->time->gpu;
+    Interval middle = gpu->judged.items[gpu->judged.count / 2];
+    size_t after = index_first_after(&gpu->survey->view->activity->work_index, own->first, own->end,
+                                     middle.start + time_between(middle.start, middle.end) / 2);
+    return MIN(after, own->end - 1);
+}
+
 /* A GPU that is busy most of the time may still only keep up with its host. */
 static bool halve_kernels(Replay *replay, GpuSurvey *gpu) {
     const TraceView *view = gpu->survey->view;
@@ -177,10 +185,7 @@ static bool halve_kernels(Replay *replay, GpuSurvey *gpu) {
         gpu->steady.of[PART_IDLE] < span / 100 * SOME_IDLE_PCT ||
         may_wait_unseen(gpu, replay->arena))
         return true;
-    Interval middle = gpu->judged.items[gpu->judged.count / 2];
-    size_t after = index_first_after(&view->activity->work_index, own->first, own->end,
-                                     middle.start + time_between(middle.start, middle.end) / 2);
-    if (!start_replay(replay, gpu, MIN(after, own->end - 1))) return false;
+    if (!start_replay(replay, gpu, middle_work(gpu))) return false;
     double times[2] = {1, 1}; /* of the judged kernels, and of those that are replayed */
     for (size_t i = 0; i < view->activity->work_count; i++) {
         const Work *work = &view->activity->work[i];
@@ -206,13 +211,83 @@ static int64_t gain_of_not_waiting(const GpuSurvey *gpu) {
     return gain;
 }
 
+/* Lets each call that only waits for the GPU, or for a few bytes, return at once. Returns how many
+ * of them are judged, and gives one of the longest that is not the last. */
+static uint64_t stop_waiting(Replay *replay, const GpuSurvey *gpu, const Call **longest) {
+    const Activity *activity = replay->view.activity;
+    const Dependencies *graph = replay->prediction.graph;
+    const Call *latest = NULL;
+    uint64_t count = 0;
+    for (size_t i = 0; i < activity->call_count; i++) {
+        const Call *call = &activity->calls[i];
+        size_t task = graph->parts.items->first_call + i;
+        if (graph->tasks[task].links == NO_INDEX || process_of(call->thread) != gpu->process)
+            continue;
+        CallRole role = cuda_call_role(activity->texts.strings.items[call->name]);
+        const Work *copy = role == ROLE_COPY ? call_effect(activity, call) : NULL;
+        if (role != ROLE_WAIT &&
+            !(copy && work_operation(activity, copy)->bytes < SMALL_COPY_BYTES))
+            continue;
+        replay->prediction.factors[task_end(task)] = NEVER_WAITS;
+        if (!times_hold(&gpu->judged, call->end)) continue;
+        count++;
+        if (latest && latest->start < latest->end && gpu->survey->calls->cuda_names[latest->name] &&
+            (!*longest || time_between(latest->start, latest->end) >
+                              time_between((*longest)->start, (*longest)->end)))
+            *longest = latest;
+        latest = call;
+    }
+    return count;
+}
+
+/* A host that waits in each step loses its lead, and its next launches come late although it is the
+ * faster of the two. What a replay without the waits gains moves from the launches to the waits. */
+static bool regain_lead(Replay *replay, GpuSurvey *gpu) {
+    Claim *launches = &gpu->claims[CLAIM_LAUNCHES];
+    Claim *sync = &gpu->claims[CLAIM_SYNC];
+    const Survey *survey = gpu->survey;
+    int64_t least = MAX(budget_span(&gpu->steady) / 100 * FINDING_PCT, 1);
+    if (!gpu->loop || survey_lost_records(survey) || launches->late < least) return true;
+    if (!start_replay(replay, gpu, middle_work(gpu))) return false;
+    const Call *longest = NULL;
+    uint64_t waits = stop_waiting(replay, gpu, &longest);
+    const Activity *activity = replay->view.activity;
+    Interval replayed = NO_TIME;
+    for (size_t i = 0; i < activity->work_count; i++)
+        replayed =
+            interval_hull(replayed, (Interval){activity->work[i].start, activity->work[i].end});
+    double share = replay->is_excerpt ? (double)times_covered(&gpu->judged, replayed) /
+                                            (double)times_length(&gpu->judged)
+                                      : 1;
+    if (!longest || !(share > 0) || (double)waits < gpu->judged_steps * share / 2) return true;
+    predict(&replay->prediction);
+    double gain = gain_of(replay, gpu) / share;
+    int64_t moved = llround(fmin(gain - (double)sync->time, (double)launches->late));
+    if (moved < least) return true;
+    launches->count -= (uint64_t)((double)launches->count * (double)moved / (double)launches->time);
+    launches->time -= moved;
+    launches->late -= moved;
+    Arena *arena = &survey->question->job->arena;
+    *sync = (Claim){time_add(sync->time, moved), (uint64_t)llround((double)waits / share),
+                    .after_waits = moved,
+                    .by_call = arena_new(arena, int64_t, survey->calls->names.strings.count)};
+    sync->by_call[survey->calls->cuda_names[longest->name] - 1] = sync->time;
+    if (survey->operators)
+        sync->site = site_words(survey->operators,
+                                operators_site(survey->operators, longest->thread,
+                                               (Interval){longest->start, longest->end}),
+                                arena);
+    return true;
+}
+
 bool survey_gains(Survey *survey) {
     Replay replay = {job_scratch(survey->question->job)};
     for (GpuSurvey *gpu = survey->gpus.items; gpu != vec_end(&survey->gpus); gpu++) {
-        if (!halve_kernels(&replay, gpu)) return false;
+        if (!halve_kernels(&replay, gpu) || !regain_lead(&replay, gpu)) return false;
         for (ClaimKind kind = 0; kind < CLAIMS; kind++) {
             Claim *claim = &gpu->claims[kind];
-            claim->gain = kind == CLAIM_SYNC ? gain_of_not_waiting(gpu) : INT64_MAX;
+            claim->gain =
+                kind == CLAIM_SYNC && !claim->after_waits ? gain_of_not_waiting(gpu) : INT64_MAX;
             if (!claim->members.count || survey_lost_records(survey) ||
                 claim->time < budget_span(&gpu->steady) / 100 * FINDING_PCT || !claim->time)
                 continue;

@@ -53,7 +53,10 @@ static void add_once(TracedRun *run, const GpuSurvey *gpu) {
     double called = claim->by_call ? (double)claim->by_call[call] : 0;
     double most = fmax(called, fmax(copies, waits));
     double idle = (double)(gpu->budget.of[PART_IDLE] - gpu->steady.of[PART_IDLE]);
-    if (share_of(most, time) >= NAMED_PCT) {
+    if ((double)gpu->backlog > time / 2) {
+        buf_printf(&text, "%.0f%% of it launched before the recording",
+                   share_of((double)gpu->backlog, time));
+    } else if (share_of(most, time) >= NAMED_PCT) {
         buf_printf(&text, "%.0f%% of it in %s", share_of(most, time),
                    most == called   ? summary_quote(run->arena, names->items[call])
                    : most == copies ? "copies"

@@ -39,6 +39,7 @@ typedef enum {
 enum {
     FINDING_PCT = 5, /* of the judged time, for a claim to be a finding */
     STALL_FACTOR = 20,
+    SMALL_COPY_BYTES = 65536,
 };
 
 /* A place in a PyTorch program, in words and as a file and line. */
@@ -66,8 +67,10 @@ typedef struct {
     int64_t in_graphs;    /* the time that goes with work which a graph replays */
     int64_t late;         /* the time that ends with a launch which came too late */
     int64_t to_host;      /* the time of copies from the GPU to the host */
-    SiteWords site;       /* the place in a PyTorch program that has most of it, */
-    int64_t at_site;      /* and how much */
+    int64_t
+        after_waits; /* the time of late launches that the host would make up without its waits */
+    SiteWords site;  /* the place in a PyTorch program that has most of it, */
+    int64_t at_site; /* and how much */
     /* Of a claim on GPU work: that work, until the model is released; and what a replay without it
      * gains. */
     VEC(uint32_t) members;
@@ -116,6 +119,7 @@ typedef struct {
     /* The time of its first communication kernel, if others follow; and the same if that is most of
      * its communication and waits for the other ranks to start, else 0. */
     int64_t first_comm, late_start;
+    int64_t backlog;   /* outside `judged`, of work that was launched before the recording */
     int64_t in_faults; /* running kernels, while their page faults were served */
     uint64_t kernels;
     double gain_of_half; /* in a replay with kernels twice as fast; NaN if none was needed */
