@@ -1,15 +1,15 @@
 #!/bin/sh
-# Profiles examples/heat/heat.cu and cases.cu into a folder, on a machine with a GPU:
+# Profiles examples/heat/heat.cu and the programs of this folder into another, on a machine with a GPU:
 #     tests/gpu/record.sh FOLDER
 # The reports in examples/ do not come from here: they are constructed, and no GPU measured them.
 # NCU and NSYS name the profilers. Reports store their environment, so the profilers get a bare one.
 set -u
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1" && cd "$1" || exit
-cp "$here/../../examples/heat/heat.cu" "$here/cases.cu" .
+cp "$here/../../examples/heat/heat.cu" "$here/cases.cu" "$here/pairs.cu" "$here/products.py" "$here/training.py" .
 
 build() { nvcc -O2 -arch=native -lineinfo -Xcompiler -fno-omit-frame-pointer "$@"; }
-bare() { env -i PATH=/usr/bin:/bin HOME=/tmp LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-}" timeout 90 "$@"; }
+bare() { env -i PATH="$PATH" HOME=/tmp LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-}" timeout 150 "$@"; }
 ncu=$(command -v "${NCU:-ncu}")
 nsys=$(command -v "${NSYS:-nsys}")
 counters() { bare "$ncu" --clock-control none -f "$@"; }
@@ -18,6 +18,7 @@ trace() { bare "$nsys" profile -f true "$@"; }
 build -o heat heat.cu &
 build -o heat-tuned -DTUNED heat.cu &
 build -o cases cases.cu -lcublas &
+build -o pairs pairs.cu &
 wait
 
 for program in heat heat-tuned; do
@@ -37,3 +38,11 @@ trace -t cuda,nvtx -s none --cuda-graph-trace node -o graph-nodes ./cases graph
 trace -t cuda,nvtx -s none --cuda-graph-trace graph -o graph-whole ./cases graph
 trace -t cuda,nvtx,cublas --cudabacktrace all:0 --cuda-event-trace true -o threads ./cases threads
 trace -t cuda,nvtx -s none --gpu-metrics-devices 0 -o heat-sampled ./heat
+
+# For check_stakes.py: each program with its faults, and then with their fixes.
+for fixed in "" -fixed; do
+    counters --set full --import-source yes -s 2 -o pairs$fixed ./pairs ${fixed:+"$fixed"}
+    counters --set full --profile-from-start off --nvtx -o products$fixed \
+        python3 products.py ${fixed:+"$fixed"}
+done
+bare python3 training.py .

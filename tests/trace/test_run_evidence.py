@@ -355,7 +355,7 @@ def test_other_work_after_a_loop_is_no_slow_step():
 
 
 def epochs(step_ms):
-    """Each epoch has 10 steps of training, whose first waits 20 ms for the host, and 5 of testing."""
+    """Each has 10 steps of training, whose first waits 20 ms for the host, and 5 of testing."""
     trace, at = Run(), 0
     for length in step_ms:
         for name, wait, time in (

@@ -39,7 +39,9 @@ static size_t resident_bytes(int statm) {
  * would end it. Letting go changes no content. */
 static void sweep(void *unused) {
     (void)unused;
-    for (int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC); statm >= 0;) {
+    int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (statm < 0) return;
+    for (;;) {
         os_sleep_ms(SWEEP_MS);
         if (resident_bytes(statm) < MOST_RESIDENT) continue;
         os_lock(&lock);

@@ -37,7 +37,8 @@ Str namer_name(const Namer *namer, const Event *event) {
 void put_dimensions(Buf *out, const Event *kernel, size_t field) {
     for (size_t i = 0; i < 3; i++) {
         int64_t size = event_int(kernel, field + i);
-        buf_repeat(out, " ", (size_t)((i > 0) + (size < 1000) + (size < 100) + (size < 10)));
+        int spaces = (i > 0) + (size < 1000) + (size < 100) + (size < 10);
+        buf_repeat(out, " ", (size_t)spaces);
         buf_int(out, size);
     }
 }

@@ -71,17 +71,17 @@ static double launched_at(const RunGraph *run, const GraphPart *part, Moment sta
     return (double)time_between(part->origin, predicted_time(&run->prediction, launch));
 }
 
-/* A step moves as far as its first work does, or without a GPU as its last call's end. */
-static void measure_steps(const RunGraph *run, const GraphPart *part, const Loop *loop,
-                          double *medians, Arena *scratch) {
-    const Dependencies *graph = run->prediction.graph;
+/* The first and the last moment of a step's own tasks. */
+typedef struct {
+    Moment first, last;
+} StepEnds;
+
+static const StepEnds *step_ends(const Dependencies *graph, const GraphPart *part, const Loop *loop,
+                                 Arena *scratch) {
     const Activity *activity = part->view->activity;
-    const double *shifts = run->prediction.shifts;
     bool has_gpu = activity->work_count > 0;
     size_t count = loop->steps.count;
-    struct {
-        Moment first, last; /* of the step's own tasks */
-    } *own = arena_bytes(scratch, mem_product(count, sizeof *own));
+    StepEnds *own = arena_bytes(scratch, mem_product(count, sizeof *own));
     for (size_t i = 0; i < count; i++) own[i].first = own[i].last = NO_INDEX;
     for (uint32_t i = has_gpu ? part->first_work : part->first_mpi;
          i < (has_gpu ? part->first_call : part->end); i++) {
@@ -98,6 +98,16 @@ static void measure_steps(const RunGraph *run, const GraphPart *part, const Loop
         if (own[step].last == NO_INDEX || task->end > moment_time(graph, own[step].last))
             own[step].last = task_end(i);
     }
+    return own;
+}
+
+/* A step moves as far as its first work does, or without a GPU as its last call's end. */
+static void measure_steps(const RunGraph *run, const GraphPart *part, const Loop *loop,
+                          double *medians, Arena *scratch) {
+    const double *shifts = run->prediction.shifts;
+    bool has_gpu = part->view->activity->work_count > 0;
+    size_t count = loop->steps.count;
+    const StepEnds *own = step_ends(run->prediction.graph, part, loop, scratch);
     double *times = arena_new(scratch, double, count);
     double *periods = arena_new(scratch, double, count);
     size_t known = 0;
