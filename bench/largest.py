@@ -1,4 +1,7 @@
-"""Every command once on 100 million events. It takes 5 GB of disk, and runs only by name."""
+"""Every command once on 100 million events. It takes 5 GB of disk, and runs only by name.
+
+`summary`, `report` and `export` run with a limit of 2 GB on the memory that is not a file's.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from pathlib import Path
 
 from inputs import WORK, long_training
 
-EVENTS = 100_000_000
+EVENTS, MOST_BYTES = 100_000_000, 2_000_000_000
 GROUPED = "SELECT name, count(*), sum(duration_ns), max(duration_ns) FROM events GROUP BY name"
 SUMMARIES = "kernels api nvtx nvtx-gpu gpu budget steps launches"
 JOBS = [
@@ -41,6 +44,8 @@ def run_largest(nsift: str | Path) -> None:
         }
         words = [named.get(word, word) for word in shlex.split(job)]
         timed: list[str | Path] = ["time", "-f", "%e %U %S %M", "-o", usage]
+        if words[0] in ("summary", "report", "export"):
+            timed += ["sh", "-c", f'ulimit -d {MOST_BYTES >> 10} && exec "$@"', "sh"]
         subprocess.run([*timed, nsift, *words, trace], stdout=subprocess.DEVNULL, check=True)
         wall, user, system, kibibytes = map(float, usage.read_text().split())
         print(

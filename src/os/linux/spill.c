@@ -8,7 +8,7 @@
 #include "os/machine.h"
 #include "os/thread.h"
 
-enum { MOST_SPILLS = 64, SWEEP_MS = 4, MOST_RESIDENT = 512 << 20 };
+enum { MOST_SPILLS = 64, SWEEP_MS = 10, MOST_RESIDENT = 384 << 20 };
 
 typedef struct {
     void *block; /* NULL for a free place */
@@ -36,7 +36,8 @@ static size_t resident_bytes(int statm) {
 }
 
 /* Pages stay the process's until it lets go of them, and a job scheduler that watches its size
- * would end it. Letting go changes no content. */
+ * would end it. Letting go changes no content. Scattered reads can map gigabytes between two
+ * sweeps. */
 static void sweep(void *unused) {
     (void)unused;
     int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
@@ -65,10 +66,7 @@ static void *resize(Spill *spill, size_t size) {
     if (spill->fd >= 0 && fallocate(spill->fd, 0, 0, (off_t)size) == 0)
         block = spill->block ? mremap(spill->block, spill->size, size, MREMAP_MAYMOVE)
                              : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, spill->fd, 0);
-    if (block != MAP_FAILED) {
-        *spill = (Spill){block, size, spill->fd};
-        madvise(block, size, MADV_NOHUGEPAGE); /* or a few reads would outrun the sweep */
-    }
+    if (block != MAP_FAILED) *spill = (Spill){block, size, spill->fd};
     if (!spill->block && spill->fd >= 0) close(spill->fd);
     return block == MAP_FAILED ? NULL : block;
 }
