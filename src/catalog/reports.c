@@ -187,9 +187,10 @@ bool reports_load(Job *job, const StrList *paths, const ReadingOptions *reading,
                   LoadedReports *loaded) {
     Reports *reports = &loaded->reports;
     Needs needs = needs_everything();
-    if (!reports_open(job, paths, reading, (Admission){FOR_ANY}, reports) ||
-        !reports_read_traces(job, reports, &needs, true))
-        return false;
+    if (!reports_open(job, paths, reading, (Admission){FOR_ANY}, reports)) return false;
+    /* Their events are read again by many questions, so more of them stay in memory. */
+    for (size_t i = 0; i < reports->count; i++) reports->items[i]->store_room *= 2;
+    if (!reports_read_traces(job, reports, &needs, true)) return false;
     for (const char *note; (note = job_note_at(job, loaded->notes.count));)
         vec_push(&job->arena, &loaded->notes, str_of(note));
     reports_each(job, reports, "loading reports", share_one, reports);

@@ -46,9 +46,15 @@ static bool pick_chunk(void *shared, size_t worker, size_t task) {
     Event room;
     for (size_t first = 0; first < chunk->count; first += ZONE_EVENTS) {
         if (!(zones[first / ZONE_EVENTS].kinds & kinds)) continue;
-        for (size_t row = first; row < MIN(first + ZONE_EVENTS, chunk->count); row++)
-            if (scan->wanted[chunk->set_list[chunk->sets[row]].kind])
-                visitor.pick(visitor.state, chunk_event(&reader, row, &room), &picked, memo);
+        /* Kinds take turns at random, so the wanted rows are listed without a branch. */
+        size_t rows[ZONE_EVENTS];
+        size_t count = 0;
+        for (size_t row = first; row < MIN(first + ZONE_EVENTS, chunk->count); row++) {
+            rows[count] = row;
+            count += scan->wanted[chunk->set_list[chunk->sets[row]].kind];
+        }
+        for (size_t i = 0; i < count; i++)
+            visitor.pick(visitor.state, chunk_event(&reader, rows[i], &room), &picked, memo);
     }
     *own->picked = picked;
     return true;

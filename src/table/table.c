@@ -137,7 +137,7 @@ static bool scan_to_limit(Scan *scan) {
 /* A few threads make text as fast as it can be written, and more would only hold their parts in
  * memory while they wait. So the first part is read alone, to see how large they are. */
 static bool scan_in_parallel(Scan *scan) {
-    enum { FEWEST_THREADS = 3, ROOM = 64 << 20 };
+    enum { FEWEST_THREADS = 3, ROOM = 48 << 20 };
     const Table *table = scan->table;
     size_t threads = table->job->threads;
     if (scan->visitor.makes_text && MIN(threads, table->parts) > FEWEST_THREADS) {
