@@ -44,10 +44,10 @@ static bool pick_chunk(void *shared, size_t worker, size_t task) {
     Buf picked = *own->picked; /* a copy, so that threads do not write to one cache line */
     picked.length = 0;
     Event room;
+    size_t rows[ZONE_EVENTS] = {0};
     for (size_t first = 0; first < chunk->count; first += ZONE_EVENTS) {
         if (!(zones[first / ZONE_EVENTS].kinds & kinds)) continue;
         /* Kinds take turns at random, so the wanted rows are listed without a branch. */
-        size_t rows[ZONE_EVENTS];
         size_t count = 0;
         for (size_t row = first; row < MIN(first + ZONE_EVENTS, chunk->count); row++) {
             rows[count] = row;
