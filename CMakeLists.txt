@@ -99,7 +99,8 @@ add_library(nsift_cli OBJECT ${cli_sources})
 target_link_libraries(nsift_cli PRIVATE nsift_core)
 
 # No time is spent in these, and the static program is to stay under 6 MB.
-file(GLOB cold_sources CONFIGURE_DEPENDS src/api/*.c src/api/mcp/*.c src/live/*.c
+file(GLOB cold_sources CONFIGURE_DEPENDS src/api/*.c src/api/files/*.c src/api/mcp/*.c
+  src/catalog/*.c src/live/*.c
   src/pages/*.c src/analysis/trace/summary/findings.c src/analysis/trace/summary/summary.c
   src/analysis/profile/summary/*.c)
 set_source_files_properties(${cold_sources} ${cli_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
