@@ -16,9 +16,10 @@ static bool hangs_on_cold_caches(const Vitals *vitals) {
     if (str_contains(str_head(option, strlen("--cache-control  none")), "none")) return false;
     bool by_dram = vitals->busiest ? vitals->busiest == &unit_dram && vitals->dram >= BUSY
                                    : vitals->dram >= SATURATED;
-    bool by_latency = vitals_peak(vitals) < BUSY && vitals->waits.count &&
-                      str_among(vitals->waits.items[0].reason, "long_scoreboard staging") &&
-                      grid_filled(vitals) >= 1;
+    bool by_latency =
+        vitals_peak(vitals) < BUSY && vitals->waits.count &&
+        str_among(vitals->waits.items[0].reason, "long_scoreboard staging epilogue") &&
+        grid_filled(vitals) >= 1;
     return (by_dram || by_latency) &&
            vitals->likely_dram_bytes <= launch_number(launch, "device__attribute_l2_cache_size");
 }

@@ -55,8 +55,8 @@ static Suspicion suspicion_of(const Vitals *vitals, const Cause *cause) {
                     vitals->roof.precision && !vitals->roof.estimated ? vitals->roof.pct : 0,
                     "its roof");
         if (vitals->busiest) raise_floor(&suspicion, vitals_peak(vitals), vitals->busiest->name);
-        raise_floor(&suspicion, vitals->l2,
-                    unit_l2.name); /* which ncu's `memory` has only in part */
+        /* ncu's memory throughput leaves out some parts of L2, which may be busier. */
+        raise_floor(&suspicion, vitals->l2, unit_l2.name);
     }
     return suspicion;
 }

@@ -8,10 +8,8 @@
 enum {
     EXCESS_PCT = 10,  /* of all sectors, or of wavefronts */
     LOCAL_PCT = 3,    /* of all sectors, or of the warps' time */
-    WAITING_PCT = 15, /* of the warps' time */
     REREAD_TIMES = 3, /* of all memory that the kernel can reach */
     DRAM_BUSY_PCT = 50,
-    DRAM_FULL_PCT = 85,
     FULL_CACHE_PCT = 70,
     PRODUCTS_PCT = 8, /* multiply-adds among the instructions, or the math pipe's use */
 };

@@ -7,6 +7,11 @@
 #include "analysis/profile/source/spots.h"
 #include "analysis/profile/summary/units.h"
 
+enum {
+    DRAM_FULL_PCT = 85, /* from here, DRAM is the limit however little the warps wait for it */
+    WAITING_PCT = 15,   /* of the warps' time: from here, one kind of wait matters */
+};
+
 /* A reason why warps could not issue an instruction, and its share of all warps' time. */
 typedef struct {
     Str reason;
@@ -79,7 +84,7 @@ typedef struct {
     bool counts_flops, lacks_tensor_work;
     bool has_code; /* otherwise `code` is zeroed */
     LaunchCode code;
-    size_t last_product; /* among its instructions, the last matrix one that ran; else NOT_FOUND */
+    size_t last_product; /* the matrix instruction that its epilogue follows; else NOT_FOUND */
     Findings rules;
 } Vitals;
 

@@ -47,9 +47,8 @@ double tile_wait_pct(const Vitals *vitals) {
 }
 
 bool dram_is_hidden(const Vitals *vitals) {
-    enum { HARDLY_PCT = 15, FULL_PCT = 85 };
-    return vitals->busiest == &unit_dram && vitals->dram < FULL_PCT &&
-           memory_wait_pct(vitals) < HARDLY_PCT;
+    return vitals->busiest == &unit_dram && vitals->dram < DRAM_FULL_PCT &&
+           memory_wait_pct(vitals) < WAITING_PCT;
 }
 
 /* The sampler has other names for two of the counters' reasons. */
@@ -171,6 +170,12 @@ static void split_stall(Vitals *vitals, const Stall *stall) {
     }
 }
 
+static void split_stalls(Vitals *vitals) {
+    vitals->waits.count = 0;
+    for (size_t i = 0; i < vitals->stalls.count; i++) split_stall(vitals, &vitals->stalls.items[i]);
+    vec_sort(&vitals->waits, largest_stall_first);
+}
+
 /* The counters see every cycle, so the sampler is only the second choice. */
 void read_stalls(Vitals *vitals) {
     const Launch *launch = vitals->launch;
@@ -187,6 +192,11 @@ void read_stalls(Vitals *vitals) {
         Str opcode = opcode_at(&vitals->code.places[i]);
         if (str_ends(opcode, "MMA") && times_run(vitals, i)) vitals->last_product = i;
     }
-    for (size_t i = 0; i < vitals->stalls.count; i++) split_stall(vitals, &vitals->stalls.items[i]);
-    vec_sort(&vitals->waits, largest_stall_first);
+    split_stalls(vitals);
+    /* An epilogue's wait that is too small for a finding counts with the other waits for loads. */
+    double epilogue = stall_named(&vitals->waits, "epilogue").pct;
+    if (epilogue > 0 && epilogue < WAITING_PCT) {
+        vitals->last_product = NOT_FOUND;
+        split_stalls(vitals);
+    }
 }
