@@ -98,7 +98,7 @@ target_link_options(nsift_core PUBLIC ${static_cxx})
 add_library(nsift_cli OBJECT ${cli_sources})
 target_link_libraries(nsift_cli PRIVATE nsift_core)
 
-# No time is spent in these, and the static program is to stay under 6 MB.
+# Little time is spent in these, and the static program is to stay under 6 MB.
 file(GLOB cold_sources CONFIGURE_DEPENDS src/api/*.c src/api/files/*.c src/api/mcp/*.c
   src/catalog/*.c src/live/*.c
   src/pages/*.c src/analysis/trace/summary/findings.c src/analysis/trace/summary/summary.c

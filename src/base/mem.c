@@ -8,6 +8,8 @@
 
 enum { LARGE_BLOCK = 4 << 20 };
 
+/* Where a block lies. IN_SHARED_ROOM is the heap too, but counts towards mem_spill_beyond's room.
+ */
 typedef enum { IN_HEAP, IN_SHARED_ROOM, IN_FILE } Home;
 
 /* What precedes each allocation. */

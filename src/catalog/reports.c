@@ -176,6 +176,7 @@ static bool share_one(void *shared, size_t worker, size_t index) {
         !model_operators(model))
         return true;
     ranges_folded(model->ranges);
+    /* Finding the loops also prepares the ranges for the default --nvtx-scope. */
     TraceView *view = view_open(model, &(Selection){.from = INT64_MIN, .to = INT64_MAX});
     if (!model_losses(model) || !view_loops(view, NULL, &(Loops){0})) return true;
     model_silence(model, false);

@@ -26,8 +26,8 @@ TimeSet gpu_gaps(const TraceView *view, const GpuTime *time, Arena *arena);
 
 /* The work that ends a gap, or NULL after the GPU's last. */
 const Work *work_after(const Activity *activity, const GpuWork *gpu, Interval gap);
-/* The work that finished last before a gap, or NULL before the GPU's first. `after` is work_after.
- */
+/* The work that finished last before a gap, or NULL before the GPU's first. `after` is what
+ * work_after gives for that gap. */
 const Work *work_before(const Activity *activity, const GpuWork *gpu, Interval gap,
                         const Work *after);
 

@@ -10,6 +10,7 @@
 enum { SPAN, KERNEL, COMM, COPY, IDLE, STEP, HOST_STEP, TIMES };
 static const char *const names[] = {"span", "kernel", "comm", "copy", "idle", "step"};
 
+/* The GPU is falling behind if the host's step is shorter than its own by this much. */
 enum { BEHIND_PCT = 5 };
 
 static const Column columns[] = {

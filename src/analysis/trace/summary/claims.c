@@ -4,9 +4,9 @@
 #include "model/gap_cause.h"
 
 enum {
-    SHORT_GAP_NS = 100000, /* a launch and its latency can explain a gap up to this long, */
-    SYNC_GAP_NS = 1000000, /* and a wait with the work that follows it one up to this long */
-    DISPATCH_GAP_NS = 500000,
+    SHORT_GAP_NS = 100000,    /* a launch and its latency can explain a gap up to this long, */
+    SYNC_GAP_NS = 1000000,    /* and a wait with the work that follows it one up to this long */
+    DISPATCH_GAP_NS = 500000, /* Python may take this long between two of PyTorch's operators */
     LOADING_NS = 200000,
     STALL_NS = 1000000,
     FEW_ALLOCATIONS = 10,
@@ -253,8 +253,7 @@ static ClaimKind claim_of_gap(Claimer *claimer, const Piece *gap, HostCallRun ru
     if (length < SHORT_GAP_NS) return CLAIM_LAUNCHES;
     if (times_covered(&claimer->capturing, gap->time) > length / 2) return CLAIM_START_UP;
     if (waits_for_data(claimer, gap, run)) return CLAIM_LOADER;
-    /* Python takes that long from one of PyTorch's operators to the next, unless a graph runs them.
-     */
+    /* No Python runs between the kernels of a graph. */
     const Survey *survey = claimer->gpu->survey;
     const Operation *next = work_operation(claimer->view->activity, gap->work);
     bool is_eager = (survey->runs_pytorch || survey->has_operators) && claimer->gpu->loop &&

@@ -115,12 +115,11 @@ static void tell_sync(Case *one) {
     }
     if (one->claim->after_waits && one->claim->site.text.length)
         buf_printf(&one->text, ", longest in %.*s,", STR_ARG(one->claim->site.text));
-    buf_text(
-        &one->text,
-        one->claim->after_waits
-            ? " and so loses its lead: its next launches come too late. The stake is what a replay "
-              "without the waits gains. A CUDA graph would gain it too, but can hold no wait."
-            : " instead of launching more.");
+    buf_text(&one->text, one->claim->after_waits ? " and so loses its lead: its next launches come "
+                                                   "too late. The stake is at most what a "
+                                                   "replay without the waits gains. A CUDA graph "
+                                                   "would gain it too, but can hold no wait."
+                                                 : " instead of launching more.");
     const Survey *survey = one->gpu->survey;
     const char *how = survey->runs_pytorch
                           ? " In PyTorch, look for .item(), .cpu(), and .to() without non_blocking."
